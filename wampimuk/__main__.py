@@ -1,0 +1,3 @@
+from wampimuk.cli.main import main
+
+main()

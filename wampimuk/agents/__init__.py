@@ -1,0 +1,1 @@
+"""Choosers of situations, and learners of words."""

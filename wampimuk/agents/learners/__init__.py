@@ -1,0 +1,1 @@
+"""Learners, which turn trials into a lexicon."""

@@ -1,0 +1,1 @@
+"""Situation-choosers trained by reinforcement learning."""

@@ -1,0 +1,53 @@
+"""Numba compilation, cached on disk.
+
+Numba's own cache notices a change only in the file of the function called, not in the files of the functions that it
+calls, and would then run old rules. So each cache is kept under a digest of all the compiled source it could reach.
+"""
+
+import functools
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+from wampimuk.base.storage import cache_folder
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_PACKAGE = Path(__file__).parent.parent
+_SIMULATION = ("envs", "agents", "experiments")
+
+
+@functools.cache
+def _cache_for(layers: tuple[str, ...]) -> str:
+    sources = (path.read_bytes() for layer in layers for path in sorted((_PACKAGE / layer).rglob("*.py")))
+    digest = hashlib.sha256(b"".join(text for text in sources if b"base.compiled" in text or b"NamedTuple" in text))
+    return str(cache_folder() / "numba" / digest.hexdigest()[:16])
+
+
+def _compile(function: F, **options: Any) -> F:
+    layer = function.__module__.split(".")[1]
+    # Numba reads this setting when a function is decorated, so other users of Numba never see our value.
+    theirs = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = _cache_for(_SIMULATION if layer in _SIMULATION else (layer,))
+    try:
+        return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))
+    finally:
+        numba.config.CACHE_DIR = theirs
+
+
+def compiled(function: F) -> F:
+    """Compile a function that may allocate arrays."""
+    return _compile(function)
+
+
+def kernel(function: F) -> F:
+    """Compile a function that allocates nothing, and so is spared Numba's reference counting."""
+    return _compile(function, _nrt=False)
+
+
+def inline(function: F) -> F:
+    """Compile a piece of a kernel, to be merged into its callers."""
+    return cast(F, numba.njit(error_model="numpy", _nrt=False, forceinline=True)(function))

@@ -1,0 +1,29 @@
+"""Sizes past which input is refused before memory is spent on it. docs/limits.md lists them."""
+
+from pathlib import Path
+
+from wampimuk.base.errors import InputError
+
+WORDS = 10_000_000
+SITUATIONS = 1_000_000
+CELLS = 200_000_000
+RUNS = 1_000_000
+TRIALS = 10**18
+SCENE_SIZE = 10_000
+IMAGE_PIXELS = 100_000_000
+TABLE_BYTES = 2 * 2**30
+
+
+def check_limit(what: str, size: float, limit: int) -> None:
+    """Refuse `size` things of kind `what` if that is over `limit`."""
+    if size > limit:
+        raise InputError(f"too many {what}: {size:,.0f}, and the limit is {limit:,}")
+
+
+def check_file(path: Path, limit: int | None = None) -> Path:
+    """Return `path` if it is a file of at most `limit` bytes."""
+    if not path.is_file():
+        raise InputError(f"{path} is a folder, not a file" if path.is_dir() else f"no such file: {path}")
+    if limit is not None:
+        check_limit(f"bytes in {path}", path.stat().st_size, limit)
+    return path

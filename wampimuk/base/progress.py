@@ -1,0 +1,56 @@
+"""Progress bars and notices, on stderr. Commands turn the bars on; the Python interface is quiet."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+T = TypeVar("T")
+
+log = logging.getLogger("wampimuk")
+"""Notices for the user, such as rows that were dropped, go to `log.warning`."""
+
+_console: ContextVar["Console | None"] = ContextVar("console", default=None)
+
+
+@contextmanager
+def show_progress() -> Iterator[None]:
+    """Show progress bars inside this block."""
+    from rich.console import Console
+
+    token = _console.set(Console(stderr=True))
+    try:
+        yield
+    finally:
+        _console.reset(token)
+
+
+@contextmanager
+def progress(description: str, total: float | None) -> Iterator[Callable[[float], None]]:
+    """Yield a function that advances a bar. A bar whose work fails vanishes, leaving only the error."""
+    console = _console.get()
+    if console is None:
+        yield lambda _: None
+        return
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
+    bars = Progress(*columns, console=console, transient=True, redirect_stdout=False)
+    task = bars.add_task(description, total=total)
+    with bars.live if console.is_terminal else nullcontext():
+        yield lambda steps: bars.advance(task, steps)
+    done = total or 1
+    bars.update(task, total=done, completed=done)
+    console.print(bars.get_renderable())
+
+
+def track(items: Iterable[T], description: str, total: float | None) -> Iterator[T]:
+    """Yield `items` under a progress bar."""
+    with progress(description, total) as advance:
+        for item in items:
+            yield item
+            advance(1)

@@ -1,0 +1,1 @@
+"""Worlds, trials and the Gymnasium environments."""

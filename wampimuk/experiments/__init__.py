@@ -1,0 +1,1 @@
+"""Simulations, sweeps, stored results and the papers' replications."""

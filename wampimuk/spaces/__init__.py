@@ -1,0 +1,1 @@
+"""Text and visual spaces, the projectors between them, and retrieval."""
