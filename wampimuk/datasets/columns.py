@@ -1,0 +1,157 @@
+"""A table's header and body, and named columns from it, for every reader of tables."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from wampimuk.base.errors import InputError
+from wampimuk.datasets.grids import TOP, Grid, key, read_grid
+from wampimuk.datasets.numerals import matches, parse_numbers
+
+_REMARK = r"(?is)(?:#+\s*\S+\s|#+\s|\*+\s|(?:notes?|sources?)\s*:\s*\S).*"
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """One column under its header."""
+
+    name: str  # as the file spells it
+    body: Grid
+    at: int
+
+    @property
+    def text(self) -> list[str]:
+        """The cells, trimmed. A blank cell is ""."""
+        return self.body.texts.take(self.body.cells[:, self.at]).to_pylist()
+
+    @property
+    def lines(self) -> np.ndarray:
+        """Each cell's line in the file, counted from 1."""
+        return self.body.lines
+
+    def where(self, row: int) -> str:
+        """The start of a message about one cell: "ratings.csv, line 12"."""
+        return self.body.where(row)
+
+    def numbers(self, *, allow_missing: bool = False, decimal: str | None = None) -> np.ndarray:
+        """The cells as floats, or a refusal that names the line. With `allow_missing`, blank and NA cells are NaN."""
+        cells = self.body.cells[:, [self.at]]
+        missing = "(?i)|na|nan|#?n/a" if allow_missing else None
+        return parse_numbers(self.body, cells, f"{self.name!r} value", decimal, missing)[cells[:, 0]]
+
+
+def read_columns(
+    path: str | Path,
+    wanted: Mapping[str, Sequence[str]],
+    *,
+    optional: Collection[str] = (),
+    others: bool = False,
+    encoding: str = "utf-8-sig",
+    sheet: str | None = None,
+) -> dict[str, Column]:
+    """Read columns by name from any table file.
+
+    `wanted` maps each name to its synonyms, best first: {"word": ["definition"], "score": []}. Names in `optional`
+    may be absent, and are then absent from the result. With `others`, the remaining named columns follow, under the
+    file's own headers.
+    """
+    spellings = {name: [name, *synonyms] for name, synonyms in wanted.items()}
+    keys = {name: {key(spelling) for spelling in spellings[name]} for name in wanted}
+    grid = read_grid(Path(path), set().union(*keys.values()), encoding, sheet)
+    check_filled(grid)
+    tops = [set(map(key, grid.row(row))) for row in range(1 if grid.headed else min(TOP, len(grid.cells)))]
+    start = max(range(len(tops)), key=lambda row: sum(bool(tops[row] & names) for names in keys.values()))
+    for name in wanted:
+        if name not in optional and not tops[start] & keys[name]:
+            sought = " or ".join(map(repr, spellings[name]))
+            raise InputError(f"{grid.where(start)}: no column is named {sought}; found {listed(grid.row(start))}")
+    header, body = split_header(grid, start, [])
+    check_widths(header, body)
+    places = {name: find_column(body.source, header, spellings[name]) for name in wanted}
+    if others:
+        places |= {name: at for at, name in enumerate(header) if name and at not in places.values()}
+    return {name: Column(header[at], body, at) for name, at in places.items() if at is not None}
+
+
+def listed(names: Sequence[str], most: int = 6) -> str:
+    """The first few names, for a message."""
+    shown = ", ".join(repr(name[:40]) for name in names[:most])
+    return shown + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def find_column(source: str, header: Sequence[str], names: Sequence[str]) -> int | None:
+    """The place of the first of `names` that is in the header."""
+    keys = [key(name) for name in header]
+    for name in names:
+        places = [at for at, found in enumerate(keys) if found == key(name)]
+        if len(places) > 1:
+            places = [at for at in places if header[at] == name]
+            if len(places) != 1:
+                raise InputError(f"{source} has more than one column named {name!r}: rename all but one")
+        if places:
+            return places[0]
+    return None
+
+
+def check_filled(grid: Grid) -> None:
+    """Refuse a table without rows."""
+    if not grid.cells.size:
+        raise InputError(f"{grid.source} is empty: it has no rows of data")
+
+
+def split_header(grid: Grid, start: int, notes: list[str]) -> tuple[list[str], Grid]:
+    """The header in row `start`, up to its last name, and the rows of data below it."""
+    if start:
+        notes.append(f"skipped what stands above the header: {listed([' '.join(grid.row(0)).strip()])}")
+    body = grid.rows(slice(start + 1, None))
+    if not grid.headed:
+        repeats = (body.cells == grid.cells[start]).all(axis=1)  # files joined end to end repeat their header
+        body = without_remarks(body.rows(~repeats), notes)
+    check_filled(body)
+    header = grid.row(start)
+    if (body.widths == grid.widths[start] + 1).all() and body.cells[:, grid.widths[start]].any():
+        # R's write.table gives its row numbers no header. Unquoted decimal commas also add a field, but not this one.
+        first = body.cells[:, 0]
+        if matches(grid.texts.take(first), r"\d+").all() and len(np.unique(first)) == len(first):
+            header.insert(0, "")
+    while header and not header[-1]:
+        header.pop()
+    return header, body
+
+
+def without_remarks(body: Grid, notes: list[str]) -> Grid:
+    """Leave out comment lines, ruled lines, and the notes under a table."""
+    if not body.cells.size:
+        return body
+    cells = body.cells
+    first = cells[:, np.argmax(cells.any(axis=0))]
+    alone = np.count_nonzero(cells, axis=1) == 1
+    marked = matches(body.texts, _REMARK)[first]
+    remarks = marked & alone
+    ruled = matches(body.texts, r"|[-=_:]{3,}")
+    remarks |= ruled[cells].all(axis=1)
+    end = len(cells)
+    while end and not alone.all() and (alone[end - 1] or marked[end - 1]):
+        end -= 1
+    # A lone word straight under the table is more likely a row that lacks its count.
+    for row in range(max(end, 1), len(cells)):
+        prose = re.search(r":|^\(|\S+\s+\S+\s+\S", body.texts[first[row]].as_py())
+        apart = body.lines[row] > body.lines[row - 1] + 1
+        remarks[row] |= bool(marked[row] or prose or apart or (row > end and remarks[row - 1]))
+    if not remarks.any():
+        return body
+    notes.append(f"skipped remarks: {listed(body.texts.take(first[remarks]).to_pylist(), 2)}")
+    return body.rows(~remarks)
+
+
+def check_widths(header: Sequence[str], body: Grid) -> None:
+    """Refuse a row that runs past the header, as one does when a name or number holds an unquoted separator."""
+    beyond = body.cells[:, len(header) :].any(axis=1)
+    if beyond.any():
+        row = int(np.argmax(beyond))
+        size = np.flatnonzero(body.cells[row])[-1] + 1
+        advice = f"quote any name or number that holds {body.separator!r}, and " if body.separator else ""
+        raise InputError(f"{body.where(row)}: {size} cells under a header of {len(header)}; {advice}name every column")

@@ -1,0 +1,274 @@
+"""Which row of a table of counts is its header, and what each column means. What is in doubt is refused."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from wampimuk.base.errors import InputError, check_choice
+from wampimuk.datasets.columns import check_filled, check_widths, find_column, listed, split_header, without_remarks
+from wampimuk.datasets.grids import TOP, Grid, key
+from wampimuk.datasets.numerals import NUMBER, matches
+
+LAYOUTS = ("long", "wide", "list", "instances")
+
+_WORDS = ("word", "object", "words", "objects", "object name", "wordform", "lemma", "term", "item", "label", "noun")
+_SITUATIONS = ("scene", "situation", "scenes", "situations", "scene name", "scene category", "context", "location")
+_COUNTS = ("count", "counts", "word count", "frequency", "freq", "freqcount", "n", "occurrences", "probability")
+_ROW_NUMBERS = re.compile(r"(?i)|x|#|no\.?|row|index|unnamed: \d+|\.\.\.\d+|(.*[\W_])?id")
+_STATISTIC = re.compile(
+    r"(?i)freq|zipf|per.?million|percent|%|counts?$"
+    r"|(?<![a-z])(rank|length|log|lg|mean|average|sd|aoa|pmw|prob|proportion|share|count|tokens)(?![a-z])"
+)
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What the user said about the table."""
+
+    word: str | None = None
+    situation: str | None = None
+    count: str | None = None
+    layout: str | None = None
+
+    def names(self) -> list[tuple[str, ...]]:
+        """The possible headers of the word, situation and count columns."""
+        given = self.word, self.situation, self.count
+        taken = {key(name) for name in given if name is not None}
+        return [
+            tuple(name for name in usual if key(name) not in taken) if name is None else (name,)
+            for name, usual in zip(given, (_WORDS, _SITUATIONS, _COUNTS), strict=True)
+        ]
+
+    def keys(self) -> set[str]:
+        """The keys of all those headers."""
+        return {key(name) for names in self.names() for name in names}
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """A table's rows of data, and the places of the columns that matter."""
+
+    header: list[str]
+    body: Grid
+    word: int | None  # None: the words run across the header
+    situation: int | None  # None: the situations run across the header, or there is only one
+    counts: list[int]  # empty: each row counts once
+    wide: bool = False
+
+
+def find_layout(grid: Grid, hints: Hints, notes: list[str]) -> Layout:
+    """Work out how a grid holds its counts."""
+    if hints.layout is not None:
+        check_choice("layout", hints.layout, LAYOUTS)
+    if hints.count is not None and hints.layout in ("wide", "instances"):
+        raise InputError(f"--count-column does not go with --layout {hints.layout}")
+    if hints.situation is not None and hints.layout == "list":
+        raise InputError("--situation-column does not go with --layout list")
+    check_filled(grid)
+    numeric = matches(grid.texts, NUMBER)
+    start, named = _find_start(grid, numeric, hints)
+    if not named and not grid.headed and (layout := _headerless(grid, start, numeric, hints, notes)):
+        return layout
+    header, body = split_header(grid, start, notes)
+    if not named and len(header) == grid.widths[start] and header[0] and _names_rows(header, body, numeric):
+        header.insert(0, "")
+    check_widths(header, body)
+    layout = _Roles(header, body, numeric, hints).settle()
+    used = {layout.word, layout.situation, *layout.counts}
+    if ignored := [name for at, name in enumerate(header) if at not in used and name and body.cells[:, at].any()]:
+        notes.append(f"ignored the column{'s' * (len(ignored) > 1)} {listed(ignored)}")
+    return layout
+
+
+def _find_start(grid: Grid, numeric: np.ndarray, hints: Hints) -> tuple[int, bool]:
+    """The first row of the table proper, and whether it is known by its names to be a header."""
+    roles = [set(map(key, names)) for names in hints.names()]
+    filled = np.count_nonzero(grid.cells[: 4 * TOP], axis=1)
+    usual = np.median(filled[filled > 1]) if (filled > 1).any() else 1
+    full = [row for row in range(1 if grid.headed else min(TOP, len(filled))) if filled[row] >= usual - 1]
+    scores = {row: sum(bool(role & set(map(key, grid.row(row)))) for role in roles) for row in full}
+    for row in full:
+        if scores[row] > 1 and not numeric[grid.cells[row]].all():
+            return row, True
+    # "word" and "count" are also words, so a lone name makes a header only above the first row of data.
+    for row in (row for row in full if filled[row] >= min(usual, 2)):
+        numbers = numeric[grid.cells[row]].any()
+        if scores[row] and (not numbers or filled[row] > 2) and filled[row] >= usual:
+            return row, True
+        if numbers and filled[row] >= usual:
+            break
+    if grid.headed:
+        return 0, False
+    # The header of a wide table may lack its corner cell.
+    for row in (row for row in full if filled[row] >= min(usual, 2)):
+        below = numeric[grid.cells[row + 1 : row + 2]].any() and not numeric[grid.cells[row]].any()
+        if filled[row] >= usual or below or not grid.cells[row, 0] or numeric[grid.cells[row]].any():
+            return row, False
+    return 0, False
+
+
+def _headerless(grid: Grid, start: int, numeric: np.ndarray, hints: Hints, notes: list[str]) -> Layout | None:
+    """The layout of a list of words and counts whose first row is data, or None if that row is a header."""
+    first = grid.cells[start]
+    places = np.flatnonzero(first)
+    if not numeric[first].any() or hints.layout == "wide" or hints != Hints(layout=hints.layout):
+        return None
+    body = without_remarks(grid.rows(slice(start, None)), skipped := list[str]())
+    if np.count_nonzero(body.cells.any(axis=0)) > len(places) and not first[0]:
+        return None  # numbered situations, beside an empty corner
+    if len(places) != 2:
+        raise InputError(
+            f"{grid.where(start)} holds numbers, so the table seems to have no header: add one, such as "
+            "scene,object,count, or give --layout wide if the numbers name situations"
+        )
+    count, word = sorted(places.tolist(), key=lambda at: (-numeric[body.cells[:, at]].sum(), -at))
+    header = [""] * (places[-1] + 1)
+    check_widths(header, body)
+    if start:
+        skipped.append(f"skipped what stands above the list: {listed(grid.row(0)[:1])}")
+    notes.extend(skipped)
+    return Layout(header, body, word, None, [count])
+
+
+def _names_rows(header: list[str], body: Grid, numeric: np.ndarray) -> bool:
+    """Whether this is a matrix from R's write.table, whose header leaves out the corner cell."""
+    return bool((body.widths == len(header) + 1).all() and numeric[body.cells[:, 1 : len(header) + 1]].all())
+
+
+class _Roles:
+    """The evidence about a headed table's columns."""
+
+    def __init__(self, header: list[str], body: Grid, numeric: np.ndarray, hints: Hints) -> None:
+        self.header, self.body, self.hints = header, body, hints
+        self.word, self.situation, self.count = (find_column(body.source, header, names) for names in hints.names())
+        for name, at in ((hints.word, self.word), (hints.situation, self.situation), (hints.count, self.count)):
+            if name is not None and at is None:
+                raise InputError(f"{body.source} has no column named {name!r}; its columns are {listed(header, 12)}")
+        cells = body.cells[:, : len(header)]
+        self.numbers = numeric[cells].sum(axis=0)  # (columns,), how many cells hold a number
+        self.filled = (~matches(body.texts, "|NA"))[cells].sum(axis=0)
+
+    def refuse(self, problem: str) -> InputError:
+        return InputError(f"{self.body.source}: {problem}")
+
+    def named(self, places: list[int]) -> str:
+        return listed([self.header[at] for at in places])
+
+    def spare(self, *, numeric: bool) -> list[int]:
+        """The columns without a role that hold mostly numbers, or mostly text. Row numbers are left out."""
+        return [
+            at
+            for at, name in enumerate(self.header)
+            if at not in (self.word, self.situation, self.count)
+            and self.filled[at]
+            and (2 * self.numbers[at] >= self.filled[at]) == numeric
+            and not (numeric and self.numbers_rows(at, name))
+        ]
+
+    def numbers_rows(self, at: int, name: str) -> bool:
+        if not _ROW_NUMBERS.fullmatch(name):
+            return False
+        return name.lower().endswith("id") or (at == 0 and len(np.unique(self.body.cells[:, 0])) == self.filled[0])
+
+    def settle(self) -> Layout:
+        layout = self.hints.layout
+        if layout in ("wide", "instances"):
+            self.count = None
+        if self.hints.situation is None and (layout == "list" or (layout == "wide" and self.situation != 0)):
+            self.situation = None
+        texts, numbers = self.spare(numeric=False), self.spare(numeric=True)
+        if self.word is None and self.situation is not None and self.count is None and numbers and not texts:
+            return self.wide()
+        if self.word is None:
+            self.word = self.guess_word(texts, numbers)
+        if self.situation is None and layout == "long":
+            raise self.refuse(f"name the situations' column with --situation-column; found {listed(self.header)}")
+        numbers = self.spare(numeric=True)
+        if layout == "wide" or (layout is None and self.situation is self.count is None and len(numbers) > 1):
+            return self.wide()
+        if self.count is None and layout != "instances":
+            self.count = self.guess_count(numbers)
+        if self.situation is None and layout is None:
+            self.check_list()
+        return Layout(self.header, self.body, self.word, self.situation, [] if self.count is None else [self.count])
+
+    def guess_word(self, texts: list[int], numbers: list[int]) -> int:
+        if len(texts) == 1 or (texts and self.count is None and len(numbers) > 1):
+            return texts[0]
+        if not texts and 0 not in (self.situation, self.count) and len(self.header) > 1 and not self.body.headed:
+            return 0
+        if not texts and self.body.headed and self.count not in (None, 0) and len(self.header) == 2:
+            return 0
+        raise self.refuse(
+            "cannot tell which column holds the words: use the header scene,object,count or word,count, or give "
+            f"--word-column and --situation-column; found {listed(self.header)}"
+        )
+
+    def guess_count(self, numbers: list[int]) -> int | None:
+        if self.situation is not None and not numbers:
+            return None
+        if (
+            self.situation is None
+            and len(numbers) == 1
+            and not re.search(r"(?i)rank|zipf|\b(log|lg)", self.named(numbers))
+        ):
+            return numbers[0]
+        if not numbers:
+            texts = self.spare(numeric=False)
+            if len(self.header) == 2 and texts and self.numbers[texts[0]]:
+                return texts[0]  # so that the refusal names the line that is not a number
+            raise self.refuse(
+                f"no column holds counts; found {listed(self.header)}. If each row is one instance, name the "
+                "situations with --situation-column, or give --layout instances"
+            )
+        raise self.refuse(
+            f"cannot tell whether {self.named(numbers)} holds counts: name the column with --count-column, "
+            "or give --layout instances to count rows, or --layout wide"
+        )
+
+    def check_repeats(self, places: list[int], otherwise: str) -> None:
+        """Refuse to sum over a column that tells repeated words apart, as a column of situations would."""
+        words = self.body.cells[:, self.word].astype(np.int64)
+        distinct = len(np.unique(words))
+        for at in places if distinct < len(words) else ():
+            column = self.body.cells[:, at]
+            pairs = len(np.unique(words << 32 | column))
+            if column.all() and 20 * (pairs - distinct) >= len(words) > len(np.unique(column)):
+                raise self.refuse(
+                    f"words repeat with different values of {self.header[at]!r}: if those are the situations, give "
+                    f"--situation-column {self.header[at]!r}; to sum over them, give --layout {otherwise}"
+                )
+
+    def check_list(self) -> None:
+        self.check_repeats([at for at in range(len(self.header)) if at not in (self.word, self.count)], "list")
+        others = self.spare(numeric=True)
+        if self.hints.count is None and len(others) > 1:
+            texts = self.body.texts.take(self.body.cells[:TOP, [self.count or 0, *others]].ravel()).to_pylist()
+            whole = np.array([float(text) if text.isdecimal() else 0 for text in texts]).reshape(-1, len(others) + 1)
+            if whole.any() and (whole[:, 0] == whole[:, 1:].sum(axis=1)).all():
+                raise self.refuse(
+                    f"{self.header[self.count or 0]!r} is the sum of {self.named(others)}: give --layout wide if "
+                    "those are situations, or --layout list to use only the sum"
+                )
+
+    def wide(self) -> Layout:
+        texts = self.spare(numeric=False)
+        # A column with any number in it is a column of counts with a mistake, not a column of remarks.
+        counts = [*self.spare(numeric=True), *(at for at in texts if self.numbers[at])]
+        if not counts:
+            raise self.refuse(f"no column holds counts; found {listed(self.header)}")
+        inside = [at for at in texts if min(counts) < at < max(counts)]
+        blank = [at for at, name in enumerate(self.header) if name and not self.filled[at] and at > min(counts)]
+        counts = sorted({*counts, *inside, *blank} - {self.word, self.situation})
+        if self.hints.layout is None:
+            if statistics := [at for at in counts if _STATISTIC.search(self.header[at])]:
+                raise self.refuse(
+                    f"{self.named(statistics)} may not be a situation: name the column of counts with "
+                    "--count-column, or give --layout wide if every column of numbers is a situation"
+                )
+            if self.word is not None:
+                self.check_repeats([at for at in texts if at not in counts], "wide")
+        if nameless := [at for at in counts if not self.header[at]]:
+            raise self.refuse(f"column {nameless[0] + 1} holds numbers but has no name")
+        return Layout(self.header, self.body, self.word, self.situation if self.word is None else None, counts, True)

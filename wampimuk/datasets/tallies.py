@@ -1,0 +1,94 @@
+"""From named entries to `Counts`: summing, ordering, and dropping what is not a word."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from scipy.sparse import coo_array, csc_array
+
+from wampimuk.base import limits
+from wampimuk.base.errors import InputError
+from wampimuk.datasets.columns import listed
+from wampimuk.datasets.counts import Counts
+
+POOLED = "all"
+"""The name of the situation in a world that has only one."""
+
+_CODES = ("xxx", "yyy", "www")  # CHAT's marks for speech that is unintelligible or was not transcribed
+
+
+def _ranked(names: Sequence[str]) -> tuple[tuple[str, ...], np.ndarray]:
+    ordered = tuple(sorted(set(names)))
+    rank = dict(zip(ordered, range(len(ordered)), strict=True))
+    return ordered, np.fromiter(map(rank.__getitem__, names), np.int32, len(names))
+
+
+def gather(
+    words: Sequence[str], situations: Sequence[str], rows: np.ndarray, columns: np.ndarray, values: np.ndarray
+) -> Counts:
+    """Sum entries, whose `rows` and `columns` index the names, into sorted names. Empty rows and columns remain."""
+    (words, word_rank), (situations, situation_rank) = _ranked(words), _ranked(situations)
+    rows, columns = word_rank[rows], situation_rank[columns]
+    shape = len(words), len(situations)
+    matrix = coo_array((values, (rows, columns)), shape=shape).tocsc()
+    if matrix.nnz < len(values) and (values % 1).any():
+        # A sum of fractions depends on their order, and the result must not depend on the order of the rows.
+        order = np.lexsort((values, rows, columns))
+        matrix = coo_array((values[order], (rows[order], columns[order])), shape=shape).tocsc()
+    return Counts(matrix, words, situations)
+
+
+def gather_pairs(tally: Mapping[tuple[str, str], int]) -> Counts:
+    """`gather` a count for each (word, situation)."""
+    each = np.arange(len(tally))
+    values = np.fromiter(tally.values(), float, len(tally))
+    return gather([word for word, _ in tally], [situation for _, situation in tally], each, each, values)
+
+
+def select(counts: Counts, words: np.ndarray, situations: np.ndarray) -> Counts:
+    """The words and situations that two masks keep."""
+    if words.all() and situations.all():
+        return counts
+    rows, columns = np.flatnonzero(words), np.flatnonzero(situations)
+    return Counts(
+        csc_array(counts.matrix[:, columns][rows]),
+        tuple(counts.words[row] for row in rows),
+        tuple(counts.situations[column] for column in columns),
+    )
+
+
+def finish(counts: Counts, source: str, pooled: bool, min_count: float, notes: list[str]) -> Counts:
+    """Drop non-words, rare words and whatever is left empty, noting each."""
+    limits.check_limit(f"words in {source}", len(counts.words), limits.WORDS)
+    if pooled:
+        counts = Counts(csc_array(counts.matrix.sum(axis=1).reshape(-1, 1)), counts.words, (POOLED,))
+    limits.check_limit(f"situations in {source}", len(counts.situations), limits.SITUATIONS)
+    words = np.array(counts.words, object)
+    with np.errstate(over="ignore"):
+        totals = counts.matrix.sum(axis=1)
+        if not np.isfinite(totals.sum()):
+            raise InputError(f"the counts in {source} are too large to add up")
+    keep = np.ones(len(words), bool)
+    for drop, what in (
+        (words == "", "without a name"),
+        (np.isin(words, _CODES), "marking untranscribed speech"),
+        (totals == 0, "with no count above zero"),
+        (totals < min_count, f"with a total count below {min_count:g}"),
+    ):
+        if names := words[drop & keep].tolist():
+            detail = listed(names, 3) if any(names) else f"a count of {totals[drop].sum():,.10g}"
+            notes.append(f"dropped {_several(len(names), 'word')} {what}: {detail}")
+        if keep.any() and not (keep := keep & ~drop).any() and totals.any():
+            raise InputError(f"no word is left in {source} after dropping those {what}")
+    if not keep.any():
+        raise InputError(f"{source} is empty: it has no count above zero")
+    filled = keep.astype(float) @ counts.matrix > 0
+    if empty := [name for name, used in zip(counts.situations, filled, strict=True) if not used]:
+        notes.append(f"dropped {_several(len(empty), 'situation')} with no words: {listed(empty, 3)}")
+    counts = select(counts, keep, filled)
+    counts.matrix.eliminate_zeros()
+    counts.matrix.sort_indices()
+    return counts
+
+
+def _several(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
