@@ -1,0 +1,187 @@
+"""Sets of tagged images: class folders, zips of them, CIFAR-100's binary archive and the ESP Game's layout."""
+
+import io
+import tarfile
+import warnings
+import zipfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+
+from wampimuk.base import limits
+from wampimuk.base.errors import InputError
+from wampimuk.base.progress import log, track
+
+_SUFFIXES = frozenset(
+    ".avif .bmp .gif .heic .heif .jfif .jpe .jpeg .jpg .pbm .pgm .png .ppm .tif .tiff .webp".split()  # noqa: SIM905
+)
+_CIFAR_RECORD = 2 + 3 * 32 * 32
+
+
+@dataclass(frozen=True, eq=False)
+class ImageSet:
+    """Images that are decoded when asked for. `images[i]` is a (height, width, 3) uint8 RGB array."""
+
+    names: tuple[str, ...]  # each image's path inside the set
+    tags: tuple[tuple[str, ...], ...]  # each image's concepts: its class folder, or its ESP tags; may be empty
+    loaders: tuple[Callable[[], np.ndarray], ...]
+    unreadable: tuple[str, ...] = ()  # the files that were left out
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __getitem__(self, index: int) -> np.ndarray:
+        return self.loaders[index]()
+
+    def __iter__(self) -> Iterator[np.ndarray]:
+        return (load() for load in self.loaders)
+
+    def select(self, indices: Iterable[int]) -> "ImageSet":
+        """The images at `indices`, in that order."""
+        chosen = list(indices)
+        return replace(
+            self,
+            names=tuple(self.names[i] for i in chosen),
+            tags=tuple(self.tags[i] for i in chosen),
+            loaders=tuple(self.loaders[i] for i in chosen),
+        )
+
+    def by_concept(self) -> dict[str, list[int]]:
+        """Each concept, in alphabetical order, with the indices of its images."""
+        found: dict[str, list[int]] = {}
+        for index, tags in enumerate(self.tags):
+            for tag in tags:
+                found.setdefault(tag, []).append(index)
+        return dict(sorted(found.items()))
+
+
+def read_image(path: str | Path) -> np.ndarray:
+    """One image as (height, width, 3) uint8 RGB, upright, with transparency laid over white."""
+    path = limits.check_file(Path(path))
+    return _decode(path.read_bytes, str(path))
+
+
+def read_images(path: str | Path) -> ImageSet:
+    """Read a folder or zip of images, CIFAR-100's binary archive (packed or not), or an ESP Game folder.
+
+    An image's tag is the name of the folder that holds it, as it is spelled. In the ESP layout, `originals/NAME`
+    beside `labels/NAME.desc`, its tags are that file's lines. An unreadable image is left out, named and counted.
+    """
+    path = Path(path)
+    files = _files(path)
+    by_name = {name.name: name for name in files}
+    if "fine_label_names.txt" in by_name:
+        return _cifar(path, {name: files[inner] for name, inner in by_name.items()})
+    names, tags, loaders, unreadable = [], [], [], []
+    found = [name for name in files if name.suffix.lower() in _SUFFIXES]
+    if any(name.suffix == ".desc" for name in files):  # ESP also ships every image again, as a thumbnail
+        found = [name for name in found if name.parent.name != "thumbnails"]
+    for name in track(found, "Checking images", len(found)):
+        try:
+            _decode(files[name], str(name), draft=True)
+        except InputError:
+            unreadable.append(str(name))
+            continue
+        if description := by_name.get(f"{name.name}.desc"):
+            lines = files[description]().decode("utf-8-sig", "replace").splitlines()
+            tags.append(tuple(dict.fromkeys(filter(None, map(str.strip, lines)))))
+        else:
+            tags.append((name.parent.name,) if name.parent.name not in ("", "originals") else ())
+        names.append(str(name))
+        loaders.append(partial(_decode, files[name], str(name)))
+    if not names:
+        raise InputError(f"{path} holds no readable images" + (f" (it has {unreadable[0]})" if unreadable else ""))
+    if unreadable:
+        log.warning("left out %d unreadable of %d images: %s", len(unreadable), len(found), ", ".join(unreadable))
+    return ImageSet(tuple(names), tuple(tags), tuple(loaders), tuple(unreadable))
+
+
+def _files(path: Path) -> dict[PurePosixPath, Callable[[], bytes]]:
+    """The visible files of a folder or an archive, in order, each with a function that reads it."""
+    files: dict[str, Callable[[], bytes]]
+    if path.is_dir():
+        # The second pattern reaches into class folders that are links, which rglob does not follow.
+        inside = {file for pattern in ("**/*", "*/*") for file in path.glob(pattern) if file.is_file()}
+        files = {file.relative_to(path).as_posix(): file.read_bytes for file in inside}
+    elif not path.exists():
+        raise InputError(f"no such file or folder: {path}")
+    elif zipfile.is_zipfile(path):
+        archive = zipfile.ZipFile(path)
+        files = {name: partial(_unzip, archive, name) for name in archive.namelist() if not name.endswith("/")}
+    else:
+        files = _untar(path)
+    names = {PurePosixPath(name.replace("\\", "/")): read for name, read in sorted(files.items())}
+    return {
+        name: read for name, read in names.items() if not any(part.startswith((".", "__MACOSX")) for part in name.parts)
+    }
+
+
+def _unzip(archive: zipfile.ZipFile, name: str) -> bytes:
+    limits.check_limit(f"bytes in {name}", archive.getinfo(name).file_size, limits.ARCHIVE_BYTES)
+    return archive.read(name)
+
+
+def _untar(path: Path) -> dict[str, Callable[[], bytes]]:
+    """A tar archive has no index, so it is read whole."""
+    files: dict[str, Callable[[], bytes]] = {}
+    size = 0
+    try:
+        with tarfile.open(path) as archive:
+            for member in archive:
+                size += member.size
+                limits.check_limit(f"bytes in {path} (unpack it first)", size, limits.ARCHIVE_BYTES)
+                if member.isfile() and (file := archive.extractfile(member)):
+                    files[member.name] = partial(bytes, file.read())
+    except (tarfile.TarError, EOFError) as error:
+        raise InputError(f"{path} is not a folder, zip or tar archive of images, or it is damaged") from error
+    return files
+
+
+def _cifar(path: Path, files: dict[str, Callable[[], bytes]]) -> ImageSet:
+    """A record is a coarse label, a fine label, and the red, green and blue planes."""
+    labels = files["fine_label_names.txt"]().decode().split()
+    names: list[str] = []
+    tags: list[tuple[str, ...]] = []
+    pixels: list[Callable[[], np.ndarray]] = []
+    for part in ("train", "test"):
+        data = np.frombuffer(files.get(f"{part}.bin", bytes)(), np.uint8)
+        if len(data) % _CIFAR_RECORD or data[1::_CIFAR_RECORD].max(initial=0) >= len(labels):
+            raise InputError(f"{part}.bin in {path} is cut short, or is not CIFAR-100's")
+        for number, record in enumerate(data.reshape(-1, _CIFAR_RECORD)):
+            names.append(f"{labels[record[1]]}/{part}_{number:05d}")
+            tags.append((labels[record[1]],))
+            pixels.append(record[2:].reshape(3, 32, 32).transpose(1, 2, 0).copy)
+    if not names:
+        raise InputError(f"{path} has CIFAR-100's label names, but neither train.bin nor test.bin")
+    return ImageSet(tuple(names), tuple(tags), tuple(pixels))
+
+
+def _decode(read: Callable[[], bytes], name: str, draft: bool = False) -> np.ndarray:
+    """Decode an image; with `draft`, a JPEG at an eighth of its size, which is enough to know that it is sound."""
+    from PIL import Image, ImageOps
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            image: Image.Image = Image.open(io.BytesIO(read()))
+            limits.check_limit(f"pixels in {name}", image.width * image.height, limits.IMAGE_PIXELS)
+            if draft:
+                image.draft(None, (1, 1))
+            image = ImageOps.exif_transpose(image)
+            if image.mode.startswith("I"):  # 16-bit grey, which convert would clip to white
+                image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+            if image.has_transparency_data:
+                image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+            return np.asarray(image.convert("RGB"))
+    except InputError:
+        raise
+    except Image.DecompressionBombError as error:
+        raise InputError(f"too many pixels in {name}: the limit is {limits.IMAGE_PIXELS:,}") from error
+    except Exception as error:  # each of Pillow's decoders fails in its own way
+        raise InputError(f"{name} is not a readable image: use JPEG, PNG, GIF, BMP, TIFF or WebP") from error
+
+
+Images = ImageSet | Sequence[np.ndarray] | np.ndarray
+"""What the visual space takes: an image set, or any sequence of uint8 RGB arrays."""

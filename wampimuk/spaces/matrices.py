@@ -1,0 +1,84 @@
+"""What the text and visual spaces share: weighting counts, and reducing them by SVD."""
+
+import numpy as np
+from scipy import linalg
+from scipy.sparse import csr_array
+
+from wampimuk.base.compiled import compiled
+
+_TILE = 64  # dense columns multiplied at a time, so that they stay in the processor's cache
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    """Scale each row to length one. A row of zeros stays as it is."""
+    length = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return vectors / np.where(length > 0, length, 1)
+
+
+def weigh(counts: csr_array, shares: np.ndarray, weighting: str) -> csr_array:
+    """Weight (rows, contexts) counts, given each context's share of all the counts in the training data.
+
+    `ppmi` is the positive part of log(P(context | row) / P(context)), and `lmi` (Evert 2005) is that times the count.
+    `root` is the square root of P(context | row), under which a dot product is the Hellinger kernel.
+    """
+    data = _weigh(counts.indptr, counts.indices, counts.data, shares, ("lmi", "ppmi", "root").index(weighting))
+    weighted = csr_array((data, counts.indices.copy(), counts.indptr.copy()), shape=counts.shape)
+    weighted.eliminate_zeros()
+    return weighted
+
+
+@compiled
+def _weigh(starts: np.ndarray, columns: np.ndarray, counts: np.ndarray, shares: np.ndarray, kind: int) -> np.ndarray:
+    weights = np.zeros(len(counts), np.float32)
+    for row in range(len(starts) - 1):
+        total = 0.0
+        for k in range(starts[row], starts[row + 1]):
+            total += counts[k]
+        for k in range(starts[row], starts[row + 1]):
+            if kind == 2:
+                weights[k] = np.sqrt(counts[k] / total)
+            elif 0 < total * shares[columns[k]] < counts[k]:
+                weights[k] = np.log(counts[k] / (total * shares[columns[k]])) * (counts[k] if kind == 0 else 1.0)
+    return weights
+
+
+def multiply(matrix: csr_array | np.ndarray, dense: np.ndarray, transpose: bool = False) -> np.ndarray:
+    """`matrix @ dense`, or `matrix.T @ dense`, in float32; several times as fast as SciPy on a large sparse matrix."""
+    if isinstance(matrix, np.ndarray):
+        return (matrix.T if transpose else matrix) @ dense
+    result = np.empty((matrix.shape[transpose], dense.shape[1]), np.float32)
+    for start in range(0, dense.shape[1], _TILE):
+        width = min(_TILE, dense.shape[1] - start)
+        tile, product = np.zeros((len(dense), _TILE), np.float32), np.zeros((len(result), _TILE), np.float32)
+        tile[:, :width] = dense[:, start : start + width]
+        _multiply(matrix.indptr, matrix.indices, matrix.data.astype(np.float32, copy=False), tile, product, transpose)
+        result[:, start : start + width] = product[:, :width]
+    return result
+
+
+@compiled
+def _multiply(
+    starts: np.ndarray, columns: np.ndarray, values: np.ndarray, dense: np.ndarray, out: np.ndarray, transpose: bool
+) -> None:
+    for row in range(len(starts) - 1):
+        for k in range(starts[row], starts[row + 1]):
+            value, column = values[k], np.uint64(columns[k])
+            source, target = (np.uint64(row), column) if transpose else (column, np.uint64(row))
+            for j in range(_TILE):
+                out[target, j] += value * dense[source, j]
+
+
+def svd_basis(matrix: csr_array | np.ndarray, dimensions: int, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    """The leading right singular vectors, (columns, dimensions), and their values (Halko et al. 2011).
+
+    A matrix of lower rank gives fewer dimensions.
+    """
+    width = min(-(-(dimensions + 10) // _TILE) * _TILE, *matrix.shape)
+    left = multiply(matrix, np.random.default_rng(seed).standard_normal((matrix.shape[1], width), np.float32))
+    for _ in range(4):
+        right = multiply(matrix, linalg.lu(left, permute_l=True, check_finite=False)[0], transpose=True)
+        left = multiply(matrix, linalg.lu(right, permute_l=True, check_finite=False)[0])
+    right = multiply(matrix, linalg.qr(left, mode="economic", check_finite=False)[0], transpose=True)
+    basis, values, _ = linalg.svd(right, full_matrices=False, check_finite=False)
+    kept = min(dimensions, int((values > 1e-6 * values[0]).sum()))
+    return np.ascontiguousarray(basis[:, :kept]), values[:kept]
