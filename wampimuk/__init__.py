@@ -1,3 +1,44 @@
-"""Simulate word learning, and set learning times beside theory."""
+"""Simulate word learning, and set learning times beside theory.
+
+The names in `__all__` are the public interface. They load on first use, so that importing the package is quick.
+"""
+
+import importlib
+from typing import Any
+
+import gymnasium
 
 __version__ = "0.1.0"
+
+_HOMES = {
+    "FixedMix": "agents.choosers.fixed",
+    "InputError": "base.errors",
+    "LearningTime": "analysis.distribution",
+    "Results": "analysis.results",
+    "Visit": "agents.agent",
+    "World": "envs.world",
+    "load_results": "experiments.stored",
+    "load_world": "envs.loading",
+    "plan": "experiments.predictions",
+    "report": "experiments.stored",
+    "save_results": "experiments.stored",
+    "simulate": "experiments.simulation",
+    "theory": "experiments.predictions",
+}
+__all__ = sorted(_HOMES)
+
+gymnasium.register(
+    "wampimuk/WordLearning-v0",
+    entry_point="wampimuk.registry:make_env",
+    vector_entry_point="wampimuk.registry:make_vector_env",
+)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'wampimuk' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"wampimuk.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

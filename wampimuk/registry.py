@@ -1,1 +1,144 @@
-"""Joins names to classes."""
+"""Joins names to classes: a new agent or learner is one file and one line here."""
+
+import importlib
+import inspect
+import sys
+from collections.abc import Callable
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from wampimuk.base.errors import InputError, check_choice
+from wampimuk.base.specs import build, parse_spec
+from wampimuk.envs.loading import load_world
+from wampimuk.envs.options import Options
+from wampimuk.envs.world import World
+
+if TYPE_CHECKING:
+    from wampimuk.agents.agent import Agent
+    from wampimuk.envs.environment import WordLearningEnv
+    from wampimuk.envs.learner import CompiledLearner, Learner
+    from wampimuk.envs.vector import WordLearningVectorEnv
+
+
+class AgentEntry(NamedTuple):
+    maker: str  # module:name under wampimuk.agents
+    knows: str = ""  # what it is allowed to know, if that is not just its observations
+    gets_world: bool = False  # only then is the maker handed the world
+
+
+AGENTS = {
+    "passive": AgentEntry("choosers.fixed:passive", "nothing", gets_world=True),
+    "natural": AgentEntry("choosers.fixed:natural", "the situations' shares", gets_world=True),
+    "optimal": AgentEntry("choosers.fixed:optimal", "P", gets_world=True),
+    "online": AgentEntry("choosers.online:Online"),
+}
+
+LEARNERS = {
+    "fast": "learners.fast:Fast",
+    "eliminative": "learners.eliminative:Eliminative",
+}
+
+
+def make_agent(spec: Any, world: World, options: Options) -> "Agent":
+    """An agent from `name[:key=value,...]` or `module:Class[:key=value,...]`; an object is taken as it is."""
+    if not isinstance(spec, str):
+        agent = spec
+    elif _is_own(spec, AGENTS):
+        agent = _make_own("agent", spec)
+    else:
+        name, settings = parse_spec(spec)
+        entry = AGENTS[check_choice("agent", name, AGENTS)]
+        agent = build(name, _built_in(entry.maker), settings, *([world] if entry.gets_world else []))
+    return _check_methods("an agent", agent, "act")
+
+
+def knows(spec: Any, agent: "Agent", options: Options) -> str:
+    """What an agent is allowed to know, in words."""
+    entry = AGENTS.get(spec.partition(":")[0].strip()) if isinstance(spec, str) else None
+    if entry and entry.knows:
+        return entry.knows
+    if hasattr(agent, "mix"):
+        return "the mix it was given"
+    informed = (getattr(agent, "observe", None) or options.observe) == "informed"
+    return "P and which words are known" if informed else "its own experience"
+
+
+def make_learner(spec: Any) -> "Learner | CompiledLearner":
+    """A learner, named in the same ways as an agent."""
+    if not isinstance(spec, str):
+        learner = spec
+    elif _is_own(spec, LEARNERS):
+        learner = _make_own("learner", spec)
+    else:
+        name, settings = parse_spec(spec)
+        learner = build(name, _built_in(LEARNERS[check_choice("learner", name, LEARNERS)]), settings)
+    return _check_methods("a learner", learner, "reset", "grow" if hasattr(learner, "grow") else "learn")
+
+
+def _built_in(maker: str) -> Callable[..., Any]:
+    module, name = maker.split(":")
+    return getattr(importlib.import_module(f"wampimuk.agents.{module}"), name)
+
+
+def _is_own(spec: str, built_in: Any) -> bool:
+    module, name, *_ = [*spec.split(":"), ""]
+    return module not in built_in and name.isidentifier()
+
+
+def _make_own(what: str, spec: str) -> Any:
+    module_name, rest = spec.split(":", 1)
+    name, settings = parse_spec(rest)
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))  # an installed command, unlike `python`, does not look here
+    try:
+        module = importlib.import_module(module_name.removesuffix(".py").replace("/", ".").strip("."))
+    except (ModuleNotFoundError, ValueError) as error:
+        raise InputError(f"cannot load the {what} {spec!r}: {error}") from error
+    if not hasattr(module, name):
+        raise InputError(f"cannot load the {what} {spec!r}: {module_name} has no {name}")
+    return build(name, getattr(module, name), settings)
+
+
+def _check_methods(what: str, made: Any, *methods: str) -> Any:
+    if isinstance(made, type):
+        made = made()
+    for method in methods:
+        if not callable(getattr(made, method, None)):
+            raise InputError(f"{type(made).__name__} is not {what}: it has no method {method}")
+    return made
+
+
+def make_options(settings: dict[str, Any]) -> tuple[Options, dict[str, Any]]:
+    """Split keyword arguments into the environment's options and those for reading a table."""
+    names = [field.name for field in fields(Options)]
+    reading = {key: value for key, value in settings.items() if key not in names}
+    if reading:
+        from wampimuk.datasets.sources import read_counts
+
+        for key in reading:
+            check_choice("option", key, [*names, *list(inspect.signature(read_counts).parameters)[1:]])
+    return Options(**{key: value for key, value in settings.items() if key in names}), reading
+
+
+def _parts(world: Any, learner: Any, settings: dict[str, Any]) -> tuple[Any, "Learner | CompiledLearner", Options]:
+    options, reading = make_options(settings)
+    return world if callable(world) else load_world(world, **reading), make_learner(learner), options
+
+
+def make_env(
+    world: Any = "permuted", learner: Any = "fast", render_mode: str | None = None, **settings: Any
+) -> "WordLearningEnv":
+    """The entry point of `gym.make`."""
+    from wampimuk.envs.environment import WordLearningEnv
+
+    return WordLearningEnv(*_parts(world, learner, settings), render_mode)
+
+
+def make_vector_env(
+    num_envs: int = 1, world: Any = "permuted", learner: Any = "fast", render_mode: str | None = None, **settings: Any
+) -> "WordLearningVectorEnv":
+    """The entry point of `gym.make_vec`."""
+    from wampimuk.envs.vector import WordLearningVectorEnv
+
+    return WordLearningVectorEnv(num_envs, *_parts(world, learner, settings), render_mode)

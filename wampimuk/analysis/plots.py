@@ -1,0 +1,120 @@
+"""The report's plots. Each draws on the axes it is given, and an agent keeps one colour throughout."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from wampimuk.analysis.page import COLOURS
+from wampimuk.analysis.results import Results
+from wampimuk.analysis.theory import expected_vocabulary
+from wampimuk.envs.options import words_needed
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_THEORY: dict[str, Any] = {"linestyle": (0, (4, 2)), "linewidth": 1.3}
+
+
+def coloured(results: Results) -> Iterator[tuple[str, str]]:
+    return ((agent, COLOURS[k % len(COLOURS)]) for k, agent in enumerate(results.agents))
+
+
+def _theory_label(results: Results) -> str:
+    if not results.theory_applies:
+        return "ideal learner (bound)"
+    return "theory (exact)" if all(each.exact for each in results.ideal.values()) else "theory (approximate)"
+
+
+def _span(results: Results, with_theory: bool) -> tuple[float, float]:
+    """The range of trials to show."""
+    ends = [results.runs["trials"].min(), results.runs["trials"].max()]
+    if with_theory:
+        ends += [ideal.quantile(level) for ideal in results.ideal.values() for level in (0.005, 0.99)]
+    return min(ends) / 1.08, max(ends) * 1.08
+
+
+def _legend(axes: "Axes", entries: list[tuple[str, str]], dashed: str | None) -> None:
+    """Built by hand, as Matplotlib leaves out a label that starts with an underscore."""
+    from matplotlib.lines import Line2D
+
+    lines = [Line2D([], [], color=colour, linewidth=2) for _, colour in entries]
+    labels = [name if len(name) <= 32 else f"{name[:12]}…{name[-19:]}" for name, _ in entries]
+    if dashed:
+        lines.append(Line2D([], [], color="black", **_THEORY))
+    axes.legend(lines, labels + [dashed] * bool(dashed), loc="upper left", bbox_to_anchor=(1.01, 1))
+
+
+def distributions(axes: "Axes", results: Results) -> None:
+    """Histograms on a logarithmic axis, scaled so that each bar's area is its share of the lifetimes."""
+    drawn = results.theory_applies and bool(results.ideal)
+    for agent, colour in coloured(results):
+        times = results.times(agent)
+        done = times[np.isfinite(times)]
+        if len(done):
+            bars = int(np.clip(1.5 * np.sqrt(len(done)), 4, 40))
+            edges = _whole_edges(done.min(), done.max(), bars)
+            heights = np.histogram(done, edges)[0] / len(times) / np.diff(np.log10(edges))
+            axes.stairs(heights, edges, fill=True, color=colour, alpha=0.25)
+            axes.stairs(heights, edges, color=colour, linewidth=0.8)
+        if drawn and (ideal := results.ideal.get(agent)):
+            edges = _whole_edges(ideal.quantile(0.0005), ideal.quantile(0.9995), 80)
+            density = np.diff([ideal.cdf(edge) for edge in edges]) / np.diff(np.log10(edges))
+            axes.plot(np.sqrt(edges[1:] * edges[:-1]), density, color=colour, **_THEORY)
+    axes.set(xscale="log", xlim=_span(results, drawn), xlabel="Learning time (trials)", ylabel="Density of lifetimes")
+    _legend(axes, list(coloured(results)), _theory_label(results) if drawn else None)
+
+
+def _whole_edges(low: float, high: float, bars: int) -> np.ndarray:
+    """Edges that fall between whole numbers, so that narrow bars do not hold uneven numbers of them."""
+    return np.unique(np.round(np.geomspace(low, high * (1 + 1e-12) + 1, bars + 1))) - 0.5
+
+
+def cumulative(axes: "Axes", results: Results) -> None:
+    low, high = _span(results, True)
+    limit = results.settings["options"]["max_trials"]
+    for agent, colour in coloured(results):
+        times = results.times(agent)
+        steps, counts = np.unique(times[np.isfinite(times)], return_counts=True)
+        shares = np.concatenate([[0], np.cumsum(counts) / len(times)])
+        end = high if counts.sum() == len(times) else limit
+        axes.step([low, *steps, end], [*shares, shares[-1]], where="post", color=colour)
+        if ideal := results.ideal.get(agent):
+            grid = _whole_edges(ideal.quantile(0.0005), ideal.quantile(0.9995), 100) + 0.5
+            style = "steps-post" if len(grid) < 60 else "default"
+            axes.plot(grid, [ideal.cdf(t) for t in grid], color=colour, drawstyle=style, **_THEORY)
+    if results.runs["censored"].any():
+        axes.axvline(limit, color="grey", linewidth=0.8)
+    axes.set(xscale="log", xlim=(low, high), ylim=(-0.02, 1.02), xlabel="Trials", ylabel="Share of lifetimes finished")
+    _legend(axes, list(coloured(results)), _theory_label(results) if results.ideal else None)
+
+
+def vocabulary(axes: "Axes", results: Results) -> None:
+    words = results.settings["world"]["words"]
+    goal = words_needed(results.settings["options"]["coverage"], words)
+    for agent, colour in coloured(results):
+        curves = results.rows("curves", agent).pivot(index="trial", columns="run", values="known")
+        trials = curves.index.to_numpy()
+        axes.fill_between(trials, *np.quantile(curves, [0.05, 0.95], axis=1), color=colour, alpha=0.2, linewidth=0)
+        axes.plot(trials, curves.mean(axis=1), color=colour, linewidth=1.2)
+        if agent in results.ideal and (p := results.marginal(agent)) is not None:
+            expected = expected_vocabulary(p, trials)
+            axes.plot(trials[expected <= goal], expected[expected <= goal], color=colour, **_THEORY)
+    axes.set(xscale="log", xlabel="Trials", ylabel="Words known", ylim=(0, 1.03 * words))
+    dashed = "theory (exact)" if results.theory_applies else "ideal learner (bound)"
+    _legend(axes, list(coloured(results)), dashed if results.ideal else None)
+
+
+def marginals(axes: "Axes", results: Results) -> None:
+    entries = []
+    for agent, colour in coloured(results):
+        if (p := results.marginal(agent)) is not None:
+            rank_frequency(axes, p, color=colour)
+            entries.append((agent, colour))
+    _legend(axes, entries, None)
+
+
+def rank_frequency(axes: "Axes", p: np.ndarray, **style: Any) -> None:
+    ranked = np.sort(p[p > 0])[::-1]
+    axes.plot(np.arange(1, len(ranked) + 1), ranked, **{"marker": "o" if len(ranked) < 30 else "", **style})
+    axes.set(xscale="log", yscale="log", xlabel="Word's rank", ylabel="Chance on a trial")

@@ -1,0 +1,77 @@
+"""The outcome of a simulation, as tidy tables."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from wampimuk.analysis import statistics
+from wampimuk.analysis.distribution import LearningTime
+from wampimuk.base.errors import check_choice
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Results:
+    """What `simulate` and `load_results` return. docs/formats.md describes each table and setting."""
+
+    settings: dict[str, Any]
+    tables: dict[str, pd.DataFrame]
+
+    def __repr__(self) -> str:
+        return self.summary().to_string(index=False)
+
+    @property
+    def agents(self) -> list[str]:
+        return list(self.settings["agents"])
+
+    @property
+    def runs(self) -> pd.DataFrame:
+        """One row a lifetime: agent, run, trials, censored, known."""
+        return self.tables["runs"]
+
+    @property
+    def baseline(self) -> str:
+        """The agent that speed-ups are measured against: `passive`, or else the first."""
+        return "passive" if "passive" in self.agents else self.agents[0]
+
+    def rows(self, table: str, agent: str) -> pd.DataFrame:
+        frame = self.tables[table]
+        return frame[frame["agent"] == check_choice("agent", agent, self.agents)]
+
+    def times(self, agent: str) -> np.ndarray:
+        """Learning times in run order, with `inf` for a censored lifetime."""
+        runs = self.rows("runs", agent)
+        return np.where(runs["censored"], np.inf, runs["trials"])
+
+    def marginal(self, agent: str) -> np.ndarray | None:
+        """Each word's chance of being a trial's target, if the agent keeps a fixed mix."""
+        probabilities = self.rows("marginals", agent)["probability"].to_numpy()
+        return probabilities if len(probabilities) else None
+
+    @property
+    def theory_applies(self) -> bool:
+        """Whether `ideal` predicts these times. For other learners it is a bound: none learns a word unheard."""
+        return bool(self.settings["learner"] == "fast")
+
+    @cached_property
+    def ideal(self) -> dict[str, LearningTime]:
+        """The `fast` learner's time under each fixed mix. There is no theory for several labels a trial."""
+        options = self.settings["options"]
+        marginals = {agent: self.marginal(agent) for agent in self.agents if options["labels"] == 1}
+        return {agent: LearningTime(p, options["coverage"]) for agent, p in marginals.items() if p is not None}
+
+    def summary(self, level: float = 0.95) -> pd.DataFrame:
+        """Each agent's median and speed-up, with bootstrap intervals. `inf` means beyond `max_trials`."""
+        limit, rows = self.settings["options"]["max_trials"], []
+        for agent in self.agents:
+            times = self.times(agent)
+            middle = statistics.median(times, level)
+            ratio = statistics.Estimate(1.0, 1.0, 1.0)
+            if agent != self.baseline:
+                ratio = statistics.speed_up(self.times(self.baseline), times, limit, level)
+            engine = self.settings["agents"][agent]["engine"]
+            rows.append((agent, engine, len(times), int(np.isinf(times).sum()), *middle, *ratio))
+        columns = ["agent", "engine", "runs", "censored", "median", "median_low", "median_high"]
+        return pd.DataFrame(rows, columns=[*columns, "speed_up", "speed_up_low", "speed_up_high"])

@@ -1,0 +1,83 @@
+"""Statistics of learning times, in which a censored lifetime is `inf`: longer than any that finished.
+
+All lifetimes of a simulation are censored at one limit, so the Kaplan-Meier estimate is the plain share that finished,
+and its median is the plain median with the censored ones ranked last.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import stats
+
+from wampimuk.analysis.distribution import LearningTime
+
+_RESAMPLES = 4000
+
+
+class Estimate(NamedTuple):
+    """`inf` means beyond the limit of trials, and `nan` that censoring leaves the value open."""
+
+    value: float
+    low: float
+    high: float
+
+
+def median(times: np.ndarray, level: float = 0.95) -> Estimate:
+    """The median, with a bootstrap percentile interval."""
+    count, tail = len(times), (1 - level) / 2
+    if count == 1:
+        return Estimate(float(times[0]), np.nan, np.nan)
+    # A resample's k-th smallest is the sample at a Beta-distributed rank, so nothing need be resampled.
+    below, above = (count + 1) // 2, count // 2 + 1
+    ranks = stats.beta.ppf([tail, 1 - tail], [below, above], [count + 1 - below, count + 1 - above])
+    low, high = np.sort(times)[np.minimum(ranks * count, count - 1).astype(int)]
+    return Estimate(float(np.median(times)), float(low), float(high))
+
+
+def speed_up(baseline: np.ndarray, times: np.ndarray, limit: float, level: float = 0.95) -> Estimate:
+    """The baseline's median over the agent's. Run i of each shares a seed, so runs are resampled in pairs.
+
+    Each end of the interval takes a censored median at its least favourable: `limit`, or for ever.
+    """
+    with np.errstate(invalid="ignore"):
+        value = np.median(baseline) / np.median(times)
+    value = float(value) if 0 < value < np.inf else np.nan
+    if len(times) == 1:
+        return Estimate(value, np.nan, np.nan)
+    rng = np.random.default_rng(0)
+    resamples = _RESAMPLES if len(times) <= 2000 else _RESAMPLES // 4
+    batch = max(1, 1_000_000 // len(times))
+    lows, highs = [], []
+    for done in range(0, resamples, batch):
+        picks = rng.integers(len(times), size=(min(batch, resamples - done), len(times)), dtype=np.int32)
+        slow, quick = baseline[picks], times[picks]
+        slow_median, quick_median = np.median(slow, axis=1), np.median(quick, axis=1)
+        lows.append(_at_least(slow, slow_median, limit) / quick_median)
+        highs.append(slow_median / _at_least(quick, quick_median, limit))
+    tail = (1 - level) / 2
+    low = np.quantile(np.concatenate(lows), tail, method="lower")
+    return Estimate(value, float(low), float(np.quantile(np.concatenate(highs), 1 - tail, method="higher")))
+
+
+def _at_least(samples: np.ndarray, medians: np.ndarray, limit: float) -> np.ndarray:
+    return medians if np.isfinite(medians).all() else np.median(np.minimum(samples, limit), axis=1)
+
+
+def goodness_of_fit(times: np.ndarray, limit: float, theory: LearningTime) -> tuple[float, float]:
+    """Kolmogorov and Smirnov's distance between simulated times and theory, and its p-value.
+
+    Each time T is replaced by a sum of T unit exponentials, whose distribution is continuous and known exactly, so the
+    test leans on no approximation of T's own. With censoring only the part under the limit is compared, which makes
+    the p-value conservative.
+    """
+    finished = np.isfinite(times)
+    clock = np.sort(np.random.default_rng(0).gamma(np.where(finished, times, limit + 1)))
+    if not finished.all():
+        end = stats.gamma.ppf(1e-3 / len(times), limit + 1)  # a censored lifetime's clock is all but surely later
+        clock = np.append(clock[clock < end], end)
+    nodes = np.unique(np.quantile(clock, np.linspace(0, 1, 400), method="nearest"))
+    expected = np.array([theory.clock_cdf(time) for time in nodes])
+    seen = clock if finished.all() else clock[:-1]
+    before, after = (np.searchsorted(seen, nodes, side) / len(times) for side in ("left", "right"))  # type: ignore[call-overload]
+    distance = float(max((after - expected).max(), (expected - before).max()))
+    return distance, float(stats.kstwo.sf(distance, len(times)))

@@ -1,0 +1,99 @@
+"""Results in words and tables, for the terminal and the report alike."""
+
+import math
+
+import numpy as np
+
+from wampimuk.analysis import statistics
+from wampimuk.analysis.results import Results
+
+Table = tuple[list[str], list[list[object]]]
+
+
+def describe(results: Results) -> str:
+    """One sentence on what was simulated."""
+    settings = results.settings
+    world, options = settings["world"], settings["options"]
+    goal = "every word" if options["coverage"] == 1 else f"{100 * options['coverage']:g}% of the words"
+    changed = [
+        f"{name.replace('_', ' ')} {options[name]:,}" for name, usual in _USUAL.items() if options[name] != usual
+    ]
+    return (
+        f"Trials until the {settings['learner']} learner knows {goal} in {world['name']} "
+        f"({'generated' if world['generated'] else 'read from data'}; {_count(world['words'], 'word')}, "
+        f"{_count(world['situations'], 'situation')}){''.join(', ' + each for each in changed)}. "
+        f"{_count(settings['runs'], 'lifetime')} for each agent, seed {settings['seed']}."
+    )
+
+
+_USUAL = {"scene_size": 1, "labels": 1, "chatter": 0, "absent": 0, "dwell": 1}
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def show_trials(value: float, limit: int) -> str:
+    """A number of trials; a censored one is only known to be over the limit."""
+    return "-" if math.isnan(value) else f"over {limit:,}" if math.isinf(value) else f"{value:,.0f}"
+
+
+def show_interval(low: float, high: float, limit: int) -> str:
+    return show_trials(low, limit) if not math.isfinite(low) else f"{low:,.0f} to {show_trials(high, limit)}"
+
+
+def show_ratio(value: float, low: float, high: float) -> str:
+    """A speed-up and its interval, which censoring may leave open at either end."""
+    middle, low_text, high_text = (
+        f"{each:,.0f}" if each >= 100 else f"{each:#.3g}".rstrip(".") for each in (value, low, high)
+    )
+    if 0 < low <= high < math.inf:
+        interval = f"{low_text} to {high_text}"
+    else:
+        interval = f"at least {low_text}" if low > 0 else f"at most {high_text}" if high < math.inf else ""
+    if math.isnan(value):
+        return interval or "-"
+    return f"{middle} ({interval})" if interval else middle
+
+
+def medians_table(results: Results) -> Table:
+    limit = results.settings["options"]["max_trials"]
+    header = ["agent", "median", "95% interval", f"speed-up over {results.baseline}", "censored", "engine"]
+    rows: list[list[object]] = [
+        [
+            row["agent"],
+            show_trials(row["median"], limit),
+            show_interval(row["median_low"], row["median_high"], limit),
+            "1"
+            if row["agent"] == results.baseline
+            else show_ratio(row["speed_up"], row["speed_up_low"], row["speed_up_high"]),
+            row["censored"],
+            row["engine"],
+        ]
+        for row in results.summary().to_dict("records")
+    ]
+    return header, rows
+
+
+def theory_table(results: Results) -> Table:
+    """Simulation against theory, for the agents to which it applies."""
+    limit, rows = results.settings["options"]["max_trials"], []
+    for agent, ideal in results.ideal.items():
+        times = results.times(agent)
+        _, low, high = statistics.median(times, 0.999)
+        expected = ideal.quantile(0.5)
+        distance, p_value = statistics.goodness_of_fit(times, limit, ideal)
+        inside = "too few runs" if len(times) < 11 else "yes" if min(low, limit) <= expected <= high else "no"
+        rows.append(
+            [
+                agent,
+                f"{expected:,} ({'exact' if ideal.exact else 'approximate'})",
+                show_interval(low, high, limit),
+                inside,
+                f"{ideal.mean:,.1f}" if ideal.mean < 1000 else f"{ideal.mean:,.0f}",
+                round(float(times.mean())) if np.isfinite(times).all() else "censored",
+                f"D = {distance:.3f}, " + (f"p = {p_value:.3f}" if p_value >= 0.001 else "p < 0.001"),
+            ]
+        )
+    header = ["agent", "median in theory", "simulated median, 99.9% interval", "theory inside it"]
+    return [*header, "mean in theory (exact)", "simulated mean", "goodness of fit"], rows

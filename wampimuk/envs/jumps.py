@@ -1,0 +1,52 @@
+"""Exact lifetimes of the `fast` learner under a fixed mix, at a cost that follows the words and not the trials.
+
+Let trials arrive as a Poisson process of rate 1. Word i is then first heard at an independent time Exp(1) / p_i, and
+between those times the trials that teach nothing are a Poisson count. Counting them gives each word's exact trial.
+"""
+
+import numpy as np
+
+_MOST = 4e18  # NumPy's Poisson stops near 9e18, and anything this long is past the greatest max_trials
+
+
+class Jumps:
+    """For word probabilities `p`, which may sum to less than 1, and a lifetime that ends at `goal` words."""
+
+    def __init__(self, p: np.ndarray, goal: int) -> None:
+        self._words, self._goal = len(p), goal
+        self._possible = np.flatnonzero(p > 0)
+        self._p = p[self._possible]
+        self._waits = 1 / self._p
+        self._idle = max(0.0, 1 - p.sum()) if p.sum() < 1 - 1e-12 else 0.0
+        self._draws, self._arrivals = np.empty((2, len(self._p)))
+        self._repeats = 0
+
+    def time(self, rng: np.random.Generator) -> int:
+        """Draw a lifetime, and return the trial on which it reaches the goal."""
+        draws = rng.standard_exponential(out=self._draws)
+        arrivals = np.multiply(draws, self._waits, out=self._arrivals)
+        if self._goal == len(draws):
+            last = arrivals.max()
+        else:
+            last = np.partition(arrivals, self._goal - 1)[self._goal - 1]
+            draws = np.minimum(draws, self._p * last)
+        # The sum of p_i max(last - arrival_i, 0), and the trials that name no word.
+        self._repeats = int(rng.poisson(min(max(last - draws.sum(), 0), _MOST)))
+        return self._goal + self._repeats
+
+    def acquisitions(self, rng: np.random.Generator) -> np.ndarray:
+        """Each word's trial in the lifetime last drawn, or 0 if it ended first. Asking does not change its time."""
+        order = np.argsort(self._arrivals)[: self._goal]
+        heard_before = np.concatenate([[0], np.cumsum(self._p[order[:-1]])])
+        expected = np.diff(self._arrivals[order], prepend=0) * (heard_before + self._idle)
+        if expected.sum() > _MOST:
+            repeats = np.minimum(np.cumsum(rng.poisson(np.minimum(expected, _MOST)), dtype=float), _MOST).astype(
+                np.int64
+            )
+        elif self._repeats:
+            repeats = np.cumsum(rng.multinomial(self._repeats, expected / expected.sum()))
+        else:
+            repeats = np.zeros(self._goal, np.int64)
+        trials = np.zeros(self._words, np.int64)
+        trials[self._possible[order]] = np.arange(1, self._goal + 1) + repeats
+        return trials

@@ -1,0 +1,143 @@
+"""The compiled trial loops. The single environment, the vector environment and batch runs all come here."""
+
+from typing import Any
+
+import numpy as np
+
+from wampimuk.base.compiled import inline, kernel
+from wampimuk.envs.judging import judge, sample_curve, shift_lacks, tally
+from wampimuk.envs.learner import Trial, has_room, hear
+from wampimuk.envs.sampling import fill_slots
+from wampimuk.envs.scenes import MIX, draw_trial
+from wampimuk.envs.state import (
+    CHANGES,
+    HEAD,
+    IMAGES,
+    KNOWN,
+    OBJECTS,
+    REFERENTS,
+    SCENE_LENGTH,
+    SENTENCES,
+    THINGS,
+    TRIALS,
+    UTTERANCE_LENGTH,
+    WORDS,
+    Life,
+    Rules,
+    Scratch,
+    Table,
+)
+
+
+@inline
+def is_over(rules: Rules, life: Life) -> bool:
+    return life.clock[KNOWN] >= rules.goal or life.clock[TRIALS] >= rules.max_trials
+
+
+@inline
+def _renumber(life: Life, trial: np.ndarray) -> None:
+    for k in range(trial[HEAD, SCENE_LENGTH]):
+        trial[OBJECTS, k] = life.words[trial[THINGS, k]]["referent"]
+
+
+@inline
+def _play(table: Table, rules: Rules, life: Life, memory: Any, trial: np.ndarray) -> None:
+    """Show a drawn trial to the learner, and judge the result."""
+    size, length = trial[HEAD, SCENE_LENGTH], trial[HEAD, UTTERANCE_LENGTH]
+    told = length if rules.told else 0
+    for k in range(told):
+        word = trial[WORDS, k]
+        trial[REFERENTS, k] = life.words[word]["referent"] if word < len(life.words) else -1
+    _renumber(life, trial)
+    words, objects = trial[WORDS, :length], trial[OBJECTS, :size]
+    life.clock[TRIALS] += 1
+    shown = Trial(words, objects, trial[SENTENCES, :length], trial[IMAGES, :size], trial[REFERENTS, :told])
+    hear(memory, life.beliefs, shown)
+    judge(table, rules, life)
+    if len(life.tallies):
+        tally(rules, life, trial)
+
+
+@inline
+def run_trials(
+    table: Table, rules: Rules, life: Life, scratch: Scratch, memory: Any, situation: int, count: int, watch: bool
+) -> int:
+    """Run up to `count` trials, and return how many ran.
+
+    It stops early when the lifetime ends, when the learner needs room, or with `watch` when the known words change.
+    """
+    changes = life.clock[CHANGES]
+    for done in range(count):
+        if is_over(rules, life) or not has_room(memory) or (watch and life.clock[CHANGES] != changes):
+            return done
+        trial = scratch.trials[done if len(scratch.trials) > 1 else 0]
+        draw_trial(table, rules, scratch, life.rng, situation, trial)
+        _play(table, rules, life, memory, trial)
+    return count
+
+
+@kernel
+def visit(
+    table: Table, rules: Rules, life: Life, scratch: Scratch, memory: Any, situation: int, count: int, watch: bool
+) -> tuple[int, int, int]:
+    """`run_trials`, for calls from Python. Returns the clock's TRIALS, KNOWN and CHANGES."""
+    run_trials(table, rules, life, scratch, memory, situation, count, watch)
+    return life.clock[TRIALS], life.clock[KNOWN], life.clock[CHANGES]
+
+
+@kernel
+def visit_all(
+    table: Table,
+    rules: Rules,
+    lives: Life,
+    scratch: Scratch,
+    memory: Any,
+    situations: np.ndarray,
+    mixes: np.ndarray,
+    count: int,
+) -> None:
+    """One visit in each of many lifetimes that share a world and a learner without a memory of its own."""
+    for c in range(len(situations)):
+        life = Life(
+            lives.clock[c],
+            lives.rng[c],
+            lives.words[c],
+            lives.beliefs[c],
+            lives.tallies[c],
+            lives.met[c],
+            lives.counts[c],
+            lives.lacks[c],
+            lives.features[c],
+            lives.curve[c],
+        )
+        if situations[c] == MIX:
+            fill_slots(mixes[c], scratch.mix)
+        run_trials(table, rules, life, scratch, memory, situations[c], count, False)
+
+
+@kernel
+def draw_block(table: Table, rules: Rules, life: Life, scratch: Scratch, situation: int, block: np.ndarray) -> None:
+    """Draw trials without playing them."""
+    for t in range(len(block)):
+        draw_trial(table, rules, scratch, life.rng, situation, block[t])
+
+
+@kernel
+def play_block(table: Table, rules: Rules, life: Life, memory: Any, block: np.ndarray) -> int:
+    """Play trials drawn earlier, and return how many ran before the lifetime ended or the learner needed room."""
+    for t in range(len(block)):
+        if is_over(rules, life) or not has_room(memory):
+            return t
+        _play(table, rules, life, memory, block[t])
+    return len(block)
+
+
+@kernel
+def lack_everything(table: Table, life: Life) -> None:
+    for word in range(len(life.words)):
+        shift_lacks(table, life, word, 1)
+
+
+@kernel
+def close_curve(rules: Rules, life: Life) -> None:
+    sample_curve(rules, life, rules.max_trials)

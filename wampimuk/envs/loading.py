@@ -1,0 +1,44 @@
+"""From whatever names a world to the world."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from wampimuk.base.errors import InputError
+from wampimuk.base.specs import build, parse_spec
+from wampimuk.envs import generators
+from wampimuk.envs.world import World
+
+GENERATORS: dict[str, Callable[..., World]] = {
+    "uniform": generators.uniform,
+    "zipf": generators.zipf,
+    "permuted": generators.permuted,
+    "sunlike": generators.sunlike,
+}
+
+
+def load_world(source: Any, **reading: Any) -> World:
+    """A world from a generator (`"zipf:words=1000"`), a file, a folder, a DataFrame or an array.
+
+    `reading` holds the options for reading a table, such as `min_count`. A generator's name wins over a file of the
+    same name: write `./zipf` for the file.
+    """
+    name = source.partition(":")[0].strip() if isinstance(source, str) else None
+    if isinstance(source, World) or name in GENERATORS:
+        if reading:
+            raise InputError(f"{next(iter(reading))} applies only to a world that is read from a table")
+        if isinstance(source, World):
+            return source
+        name, options = parse_spec(source)
+        return replace(build(name, GENERATORS[name], options), name=source)
+
+    from wampimuk.datasets.sources import read_counts
+
+    if not isinstance(source, str | Path):
+        return World.from_counts(build("a table", read_counts, reading, source), "table")
+    path = Path(source).expanduser()
+    if not path.exists():
+        hint = "" if path.suffix else f", and no such generator ({', '.join(GENERATORS)})"
+        raise InputError(f"no such file: {source}{hint}")
+    return World.from_counts(build("a table", read_counts, reading, path), path.resolve().name)

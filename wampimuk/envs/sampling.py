@@ -1,0 +1,79 @@
+"""Random draws for the kernels.
+
+Handing a NumPy generator to compiled code costs more than a whole environment step, so the kernels carry the state of
+NumPy's SFC64 in a plain array and step it themselves.
+"""
+
+import numpy as np
+
+from wampimuk.base.compiled import inline, kernel
+
+SLOT = np.dtype([("cut", "f8"), ("alias", "i4"), ("word", "i4")])
+"""One slot of Walker's alias table. It keeps the draw below `cut`, and passes the rest to slot `alias`."""
+
+_U = np.uint64
+
+
+def stream(rng: np.random.Generator) -> np.ndarray:
+    """A new state, (4,) uint64, drawn from `rng`."""
+    return rng.bit_generator.random_raw(4)
+
+
+@inline
+def uniform(state: np.ndarray) -> float:
+    """A number in [0, 1)."""
+    a, b, c, count = state[0], state[1], state[2], state[3]
+    bits = a + b + count
+    state[0] = b ^ (b >> _U(11))
+    state[1] = c + (c << _U(3))
+    state[2] = ((c << _U(24)) | (c >> _U(40))) + bits
+    state[3] = count + _U(1)
+    return float(np.int64(bits >> _U(11))) * 2.0**-53
+
+
+@inline
+def below(state: np.ndarray, count: int) -> int:
+    """A whole number from 0 to `count` - 1."""
+    return int(uniform(state) * count)
+
+
+@inline
+def draw_slot(state: np.ndarray, slots: np.ndarray, first: int, count: int) -> int:
+    """An index drawn from the alias table in `slots[first:first + count]`."""
+    spot = uniform(state) * count
+    whole = int(spot)
+    slot = slots[_U(first + whole)]
+    alias = slot["alias"]
+    return first + (whole if spot - whole < slot["cut"] else alias)
+
+
+@kernel
+def fill_slots(weights: np.ndarray, slots: np.ndarray) -> None:
+    """Build an alias table in one sweep. Negative weights count as zero, and all zeros as uniform."""
+    count = len(weights)
+    total, heaviest = 0.0, 0
+    for i in range(count):
+        total += max(weights[i], 0.0)
+        if weights[i] > weights[heaviest]:
+            heaviest = i
+    for i in range(count):
+        slots[i]["cut"] = max(weights[i], 0.0) / total * count if total > 0 else 1.0
+        # What rounding leaves unpaired goes to the heaviest, never to a slot of weight zero.
+        slots[i]["alias"] = heaviest
+    heavy = 0
+    for i in range(count):
+        light = i
+        while light <= i and slots[light]["cut"] < 1:
+            while heavy < count and slots[heavy]["cut"] < 1:
+                heavy += 1
+            if heavy == count:
+                return
+            slots[light]["alias"] = heavy
+            slots[heavy]["cut"] -= 1 - slots[light]["cut"]
+            light = heavy  # if that left it light and the sweep has passed it, it is filled next
+
+
+def alias_table(weights: np.ndarray) -> np.ndarray:
+    slots = np.zeros(len(weights), SLOT)
+    fill_slots(weights, slots)
+    return slots

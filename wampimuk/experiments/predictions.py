@@ -1,0 +1,91 @@
+"""`theory` and `plan`: what can be said about a world without simulating it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from wampimuk import registry
+from wampimuk.agents.choosers.fixed import FixedMix
+from wampimuk.agents.choosers.programme import plan_world
+from wampimuk.analysis.distribution import LearningTime
+from wampimuk.analysis.theory import floor, trials_an_hour, years_needed
+from wampimuk.base.errors import InputError, check_fraction, check_number
+from wampimuk.envs.coupons import bound, independent_root
+from wampimuk.envs.loading import load_world
+from wampimuk.envs.options import Options
+
+
+@dataclass(frozen=True)
+class Theory:
+    """The `fast` learner under a fixed mix, in trials. docs/theory.md says which values are exact."""
+
+    words: int
+    situations: int
+    p_min: float
+    p_max: float
+    lower: float | None  # f(p_max); this and the next two, like `floor`, are for full coverage only
+    estimate: float | None  # the root of Eq. 2
+    upper: float | None  # f(p_min)
+    quantile: int  # by which all but epsilon of learners have finished
+    mean: float
+    sd: float
+    floor: float | None  # under any agent's mean
+    trials_an_hour: float  # that fit the quantile into 18 years of 8 hours a day
+    years: float  # that the quantile takes at the given pace
+    distribution: LearningTime
+
+
+def theory(
+    world: Any,
+    agent: Any = "passive",
+    *,
+    epsilon: float = 0.5,
+    coverage: float = 1.0,
+    pace: float = 206,
+    **reading: Any,
+) -> Theory:
+    """Predict the `fast` learner's time. `epsilon` is the share left unfinished, and `pace` is trials an hour."""
+    check_fraction("epsilon", epsilon)
+    check_number("pace", pace, 1e-9)
+    options, loaded = Options(coverage=coverage), load_world(world, **reading)
+    made = registry.make_agent(agent, loaded, options)
+    if not isinstance(made, FixedMix):
+        raise InputError(f"there is theory only for a fixed mix, such as passive, natural or optimal: simulate {agent}")
+    words, full = len(loaded.words), coverage == 1
+    p = made.marginal(loaded, words if full else 1)
+    time = LearningTime(p, coverage)
+    quantile = time.quantile(1 - epsilon)
+    return Theory(
+        words=words,
+        situations=len(loaded.situations),
+        p_min=float(p.min()),
+        p_max=float(p.max()),
+        lower=bound(p.max(), words, epsilon) if full else None,
+        estimate=independent_root(p, epsilon) if full else None,
+        upper=bound(p.min(), words, epsilon) if full else None,
+        quantile=quantile,
+        mean=time.mean,
+        sd=time.sd,
+        floor=loaded.derived(floor) if full else None,
+        trials_an_hour=trials_an_hour(quantile),
+        years=years_needed(quantile, pace),
+        distribution=time,
+    )
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A fixed mix, and what it does for the rarest word."""
+
+    mix: dict[str, float]  # situation -> share
+    p_min_passive: float
+    p_min_optimal: float
+    dual_bound: float  # no mix gives the rarest word more
+    ratio: float  # p_min_optimal / p_min_passive: a ratio of bounds, which overstates the ratio of times
+
+
+def plan(world: Any, **reading: Any) -> Plan:
+    """The mix of situations that makes the rarest word likeliest, verified against its dual bound."""
+    loaded = load_world(world, **reading)
+    best, passive = loaded.derived(plan_world), float(loaded.marginal(loaded.uniform_mix).min())
+    mix = dict(zip(loaded.situations, best.mix.tolist(), strict=True))
+    return Plan(mix, passive, best.value, best.dual_bound, best.value / passive)
