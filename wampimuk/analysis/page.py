@@ -49,8 +49,9 @@ class Page:
         """Yield an empty figure to draw on, and keep it as `name`.png and `name`.pdf."""
         import matplotlib
         from matplotlib.figure import Figure
+        from matplotlib.rcsetup import cycler
 
-        with matplotlib.rc_context({**_STYLE, "axes.prop_cycle": matplotlib.rcsetup.cycler(color=COLOURS)}):
+        with matplotlib.rc_context({**_STYLE, "axes.prop_cycle": cycler(color=COLOURS)}):
             figure = Figure(figsize=size, dpi=130, layout="constrained")
             yield figure
             _plain_ticks(figure)

@@ -42,7 +42,8 @@ def _legend(axes: "Axes", entries: list[tuple[str, str]], dashed: str | None) ->
     labels = [name if len(name) <= 32 else f"{name[:12]}…{name[-19:]}" for name, _ in entries]
     if dashed:
         lines.append(Line2D([], [], color="black", **_THEORY))
-    axes.legend(lines, labels + [dashed] * bool(dashed), loc="upper left", bbox_to_anchor=(1.01, 1))
+        labels.append(dashed)
+    axes.legend(lines, labels, loc="upper left", bbox_to_anchor=(1.01, 1))
 
 
 def distributions(axes: "Axes", results: Results) -> None:

@@ -78,6 +78,6 @@ def goodness_of_fit(times: np.ndarray, limit: float, theory: LearningTime) -> tu
     nodes = np.unique(np.quantile(clock, np.linspace(0, 1, 400), method="nearest"))
     expected = np.array([theory.clock_cdf(time) for time in nodes])
     seen = clock if finished.all() else clock[:-1]
-    before, after = (np.searchsorted(seen, nodes, side) / len(times) for side in ("left", "right"))  # type: ignore[call-overload]
+    before, after = (np.searchsorted(seen, nodes, side) / len(times) for side in ("left", "right"))
     distance = float(max((after - expected).max(), (expected - before).max()))
     return distance, float(stats.kstwo.sf(distance, len(times)))

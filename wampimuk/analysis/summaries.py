@@ -1,13 +1,14 @@
 """Results in words and tables, for the terminal and the report alike."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from wampimuk.analysis import statistics
 from wampimuk.analysis.results import Results
 
-Table = tuple[list[str], list[list[object]]]
+Table = tuple[list[str], list[list[Any]]]
 
 
 def describe(results: Results) -> str:
@@ -59,7 +60,7 @@ def show_ratio(value: float, low: float, high: float) -> str:
 def medians_table(results: Results) -> Table:
     limit = results.settings["options"]["max_trials"]
     header = ["agent", "median", "95% interval", f"speed-up over {results.baseline}", "censored", "engine"]
-    rows: list[list[object]] = [
+    rows = [
         [
             row["agent"],
             show_trials(row["median"], limit),

@@ -48,7 +48,7 @@ def _with_flags(panel: str, flags: dict[str, Any], command: Callable[..., None])
     added = []
     for name, (kind, text) in flags.items():
         option = typer.Option(f"--{name.replace('_', '-')}", help=text, rich_help_panel=panel, show_default=False)
-        annotation = Annotated[kind | None, option]
+        annotation = Annotated[kind | None, option]  # type: ignore[valid-type]
         added.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation))
 
     @functools.wraps(command)

@@ -66,7 +66,8 @@ def report(results: Results | str | Path, out: str | Path | None = None, *, over
     from wampimuk.analysis.report import write_report
 
     if not isinstance(results, Results):
-        results, out = load_results(results), out or results
+        out = out or results
+        results = load_results(results)
     if out is None:
         raise InputError("say which folder the report goes in")
     for name in ("report.html", "figures"):
