@@ -96,9 +96,7 @@ def _scene_names(folders: set[Path]) -> dict[Path, str]:
     shared = next(at for at, names in enumerate([*zip(*parts, strict=False), ()]) if len(set(names)) != 1)
     names = {}
     for folder in folders:
-        whole = folder.as_posix()
-        lettered = _without_letter(whole)
-        below = "/".join(folder.parts[shared:])
-        # A one-letter folder far above the annotations is the user's own, not SUN's.
-        names[folder] = lettered if lettered != whole and lettered.count("/") <= 2 else below
+        # The letter may be the last folder that all share. One further up is the user's own, not SUN's.
+        reach = "/".join(folder.parts[max(shared - 1, 0) :])
+        names[folder] = short if (short := _without_letter(reach)) != reach else "/".join(folder.parts[shared:])
     return names

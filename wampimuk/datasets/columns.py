@@ -9,7 +9,7 @@ import numpy as np
 
 from wampimuk.base.errors import InputError
 from wampimuk.datasets.grids import TOP, Grid, key, read_grid
-from wampimuk.datasets.numerals import matches, parse_numbers
+from wampimuk.datasets.numerals import NUMBER, matches, parse_numbers
 
 _REMARK = r"(?is)(?:#+\s*\S+\s|#+\s|\*+\s|(?:notes?|sources?)\s*:\s*\S).*"
 
@@ -102,10 +102,16 @@ def check_filled(grid: Grid) -> None:
         raise InputError(f"{grid.source} is empty: it has no rows of data")
 
 
+def skipped_above(grid: Grid, start: int) -> str:
+    """The note for the rows before row `start`."""
+    rows = [" ".join(grid.row(row)).strip() for row in range(start)]
+    return f"skipped what stands above the table: {listed(rows, 3)}"
+
+
 def split_header(grid: Grid, start: int, notes: list[str]) -> tuple[list[str], Grid]:
     """The header in row `start`, up to its last name, and the rows of data below it."""
     if start:
-        notes.append(f"skipped what stands above the header: {listed([' '.join(grid.row(0)).strip()])}")
+        notes.append(skipped_above(grid, start))
     body = grid.rows(slice(start + 1, None))
     if not grid.headed:
         repeats = (body.cells == grid.cells[start]).all(axis=1)  # files joined end to end repeat their header
@@ -118,6 +124,9 @@ def split_header(grid: Grid, start: int, notes: list[str]) -> tuple[list[str], G
         if matches(grid.texts.take(first), r"\d+").all() and len(np.unique(first)) == len(first):
             header.insert(0, "")
     while header and not header[-1]:
+        last = body.cells[:, len(header) - 1 : len(header)]
+        if last.any() and len(header) <= grid.widths[start] and not matches(grid.texts, NUMBER)[last].any():
+            break  # remarks in a spreadsheet's margin
         header.pop()
     return header, body
 
@@ -134,6 +143,8 @@ def without_remarks(body: Grid, notes: list[str]) -> Grid:
     ruled = matches(body.texts, r"|[-=_:]{3,}")
     remarks |= ruled[cells].all(axis=1)
     end = len(cells)
+    if end > 1 and np.flatnonzero(np.diff(body.lines) > 1).tolist() == [end - 2]:
+        marked[-1] |= bool(re.fullmatch(r"\S+ \S+ [^\t]+\t(19|20)\d\d\t*", "\t".join(body.row(-1))))  # a signature
     while end and not alone.all() and (alone[end - 1] or marked[end - 1]):
         end -= 1
     # A lone word straight under the table is more likely a row that lacks its count.

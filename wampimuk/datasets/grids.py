@@ -20,6 +20,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.csv
 
 from wampimuk.base import limits
 from wampimuk.base.errors import InputError, check_choice
@@ -27,6 +28,7 @@ from wampimuk.base.errors import InputError, check_choice
 TOP = 60
 """How many rows are searched for a header."""
 
+_SAMPLE = 4 * TOP  # lines
 _PACKED: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _DAMAGED = (OSError, EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, RuntimeError)
 _Block = tuple[Sequence[Sequence[str]], np.ndarray]  # rows of cells, and the line on which each starts
@@ -135,20 +137,41 @@ def _separator(sample: list[str], headers: Collection[str]) -> str:
 
 
 def _delimited(source: str, text: str, headers: Collection[str]) -> Grid:
-    lines: Iterator[str] = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8")
-    top = list(islice(lines, 4 * TOP))
+    data = (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text).encode()
+    stream = io.BytesIO(data)
+    lines: Iterator[str] = map(bytes.decode, stream)
+    top = list(islice(lines, _SAMPLE))
     if top and (declared := re.fullmatch(r'"?sep=(.)"?\s*', top[0], re.IGNORECASE)):
         separator, top[0] = declared[1], "\n"
     else:
         separator = _separator([line for line in top if line.strip()], headers)
-    lines = chain(top, lines)
-    if separator == " ":
-        lines = (line.strip() + "\n" for line in lines)
     # Corpus tools list the quotation mark as a word, and quote nothing.
     bare = separator in "\t " and '"' in text and re.search(r'^"[^\s"]*[\t ][^"\n]*\d\s*$', text, re.MULTILINE)
+    bulk = None if bare or "".join(top).count('"') % 2 else _bulk(data[stream.tell() :], separator)
+    lines = chain(top, lines if bulk is None else ())
+    if separator == " ":
+        lines = (line.strip() + "\n" for line in lines)
     quoting = csv.QUOTE_NONE if bare else csv.QUOTE_MINIMAL
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, quoting=quoting)  # type: ignore[arg-type]
-    return _assemble(source, _blocks(source, reader, separator), separator)
+    return _assemble(source, _blocks(source, reader, separator), separator, bulk)
+
+
+def _bulk(data: bytes, separator: str) -> pa.Table | None:
+    """The rest of a long file through Arrow, which is far quicker, if it has one row of the same width on each line."""
+    if not data or separator == " " or not separator.isascii() or f'{separator} "'.encode() in data:
+        return None
+    first = re.sub(rb'"[^"]*"', b"", io.BytesIO(data).readline())
+    names = [str(at) for at in range(first.count(separator.encode()) + 1)]
+    try:
+        table = pa.csv.read_csv(
+            pa.BufferReader(data),
+            pa.csv.ReadOptions(column_names=names, use_threads=False, block_size=2**24),
+            pa.csv.ParseOptions(delimiter=separator, newlines_in_values=True),
+            pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    return table if len(table) == data.rstrip(b"\n").count(b"\n") + 1 else None
 
 
 def _blocks(source: str, reader: Any, separator: str) -> Iterator[_Block]:
@@ -174,7 +197,7 @@ def _blocks(source: str, reader: Any, separator: str) -> Iterator[_Block]:
         yield rows, lines
 
 
-def _assemble(source: str, blocks: Iterable[_Block], separator: str = "") -> Grid:
+def _assemble(source: str, blocks: Iterable[_Block], separator: str = "", bulk: pa.Table | None = None) -> Grid:
     fields, counts, lines = [pa.array([""], pa.large_string())], [np.zeros(0, np.int32)], [np.zeros(0, int)]
     total = 0
     for rows, numbers in blocks:
@@ -182,12 +205,19 @@ def _assemble(source: str, blocks: Iterable[_Block], separator: str = "") -> Gri
         counts.append(np.fromiter(map(len, rows), np.int32, len(rows)))
         lines.append(numbers)
         limits.check_limit(f"cells in {source}", total := total + len(fields[-1]), limits.CELLS)
+    listed = sum(map(len, counts))
+    if bulk is not None:
+        fields.extend(chunk for column in bulk.columns for chunk in column.chunks)
+        counts.append(np.full(len(bulk), bulk.num_columns, np.int32))
+        lines.append(_SAMPLE + 1 + np.arange(len(bulk)))
     widths = np.concatenate(counts)
     width = int(widths.max(initial=0))
     limits.check_limit(f"cells in {source}", len(widths) * width, limits.CELLS)
     texts, codes = _distinct(pa.concat_arrays(fields))
     cells = np.zeros((len(widths), width), np.int32)
-    cells[np.arange(width) < widths[:, None]] = codes[1:]
+    cells[:listed][np.arange(width) < widths[:listed, None]] = codes[1 : total + 1]
+    if bulk is not None:
+        cells[listed:, : bulk.num_columns] = codes[total + 1 :].reshape(bulk.num_columns, -1).T
     widths = widths if separator else np.full_like(widths, width)
     return Grid(source, texts, cells, np.concatenate(lines), widths, separator).rows(np.flatnonzero(cells.any(axis=1)))
 
@@ -198,6 +228,8 @@ def _distinct(fields: pa.Array) -> tuple[pa.Array, np.ndarray]:
     if not pc.all(pc.string_is_ascii(texts)).as_py():
         composed = pd.Series(texts.to_pylist(), dtype=object).str.strip("\ufeff\u200b").str.normalize("NFC")
         texts = pa.array(composed, pa.large_string())
+    if texts.equals(raw.dictionary):
+        return texts, raw.indices.to_numpy()
     clean = texts.dictionary_encode()
     return clean.dictionary, clean.indices.to_numpy()[raw.indices.to_numpy()]
 

@@ -6,7 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from wampimuk.base.errors import InputError, check_choice
-from wampimuk.datasets.columns import check_filled, check_widths, find_column, listed, split_header, without_remarks
+from wampimuk.datasets.columns import (
+    check_filled,
+    check_widths,
+    find_column,
+    listed,
+    skipped_above,
+    split_header,
+    without_remarks,
+)
 from wampimuk.datasets.grids import TOP, Grid, key
 from wampimuk.datasets.numerals import NUMBER, matches
 
@@ -14,11 +22,15 @@ LAYOUTS = ("long", "wide", "list", "instances")
 
 _WORDS = ("word", "object", "words", "objects", "object name", "wordform", "lemma", "term", "item", "label", "noun")
 _SITUATIONS = ("scene", "situation", "scenes", "situations", "scene name", "scene category", "context", "location")
-_COUNTS = ("count", "counts", "word count", "frequency", "freq", "freqcount", "n", "occurrences", "probability")
+_COUNTS = (
+    *("count", "counts", "word count", "frequency", "freq", "freqcount", "occurrences", "instances", "tokens"),
+    *("n", "probability", "prob", "p", "value"),
+)
+_SPOILT_NUMBER = r"(?i)nan?|n/a|inf|#.+|(?:\S+ )?\p{Nd}.*"
 _ROW_NUMBERS = re.compile(r"(?i)|x|#|no\.?|row|index|unnamed: \d+|\.\.\.\d+|(.*[\W_])?id")
 _STATISTIC = re.compile(
     r"(?i)freq|zipf|per.?million|percent|%|counts?$"
-    r"|(?<![a-z])(rank|length|log|lg|mean|average|sd|aoa|pmw|prob|proportion|share|count|tokens)(?![a-z])"
+    r"|(?<![a-z])(rank|length|log|lg|mean|average|sd|aoa|pmw|prop|proportion|share|count)(?![a-z])"
 )
 
 
@@ -76,7 +88,15 @@ def find_layout(grid: Grid, hints: Hints, notes: list[str]) -> Layout:
     check_widths(header, body)
     layout = _Roles(header, body, numeric, hints).settle()
     used = {layout.word, layout.situation, *layout.counts}
-    if ignored := [name for at, name in enumerate(header) if at not in used and name and body.cells[:, at].any()]:
+    plain = {"", "word", "object", "scene", "situation", "count", "wordcount"}
+    plain |= {key(name) for name in (hints.word, hints.situation, hints.count) if name}
+    roles = {"words": layout.word, "situations": layout.situation}
+    roles["counts"] = layout.counts[0] if layout.counts and not layout.wide else None
+    guesses = {role: header[at] for role, at in roles.items() if at is not None and key(header[at]) not in plain}
+    if guesses:
+        notes.append("read " + ", ".join(f"the column {name!r} as the {role}" for role, name in guesses.items()))
+    unused = [at for at, name in enumerate(header) if at not in used and (name or at) and body.cells[:, at].any()]
+    if ignored := [header[at] or f"number {at + 1}" for at in unused]:
         notes.append(f"ignored the column{'s' * (len(ignored) > 1)} {listed(ignored)}")
     return layout
 
@@ -112,7 +132,8 @@ def _headerless(grid: Grid, start: int, numeric: np.ndarray, hints: Hints, notes
     """The layout of a list of words and counts whose first row is data, or None if that row is a header."""
     first = grid.cells[start]
     places = np.flatnonzero(first)
-    if not numeric[first].any() or hints.layout == "wide" or hints != Hints(layout=hints.layout):
+    spoilt = len(places) == 2 and matches(grid.texts.take(first[places[1:]]), _SPOILT_NUMBER).any()
+    if not (spoilt or numeric[first].any()) or hints.layout == "wide" or hints != Hints(layout=hints.layout):
         return None
     body = without_remarks(grid.rows(slice(start, None)), skipped := list[str]())
     if np.count_nonzero(body.cells.any(axis=0)) > len(places) and not first[0]:
@@ -126,7 +147,7 @@ def _headerless(grid: Grid, start: int, numeric: np.ndarray, hints: Hints, notes
     header = [""] * (places[-1] + 1)
     check_widths(header, body)
     if start:
-        skipped.append(f"skipped what stands above the list: {listed(grid.row(0)[:1])}")
+        skipped.append(skipped_above(grid, start))
     notes.extend(skipped)
     return Layout(header, body, word, None, [count])
 
@@ -196,9 +217,8 @@ class _Roles:
     def guess_word(self, texts: list[int], numbers: list[int]) -> int:
         if len(texts) == 1 or (texts and self.count is None and len(numbers) > 1):
             return texts[0]
-        if not texts and 0 not in (self.situation, self.count) and len(self.header) > 1 and not self.body.headed:
-            return 0
-        if not texts and self.body.headed and self.count not in (None, 0) and len(self.header) == 2:
+        numbered = len(self.header) > 1 and 0 not in (self.situation, self.count)
+        if not texts and numbered and (len(self.header) == 2 or _ROW_NUMBERS.fullmatch(self.header[0])):
             return 0
         raise self.refuse(
             "cannot tell which column holds the words: use the header scene,object,count or word,count, or give "
@@ -208,6 +228,11 @@ class _Roles:
     def guess_count(self, numbers: list[int]) -> int | None:
         if self.situation is not None and not numbers:
             return None
+        if len(numbers) == 1 and (texts := self.spare(numeric=False)) and texts[-1] > numbers[0]:
+            raise self.refuse(
+                f"{self.named(texts[-1:])} holds text, not counts: if the counts are in {self.named(numbers)}, say so "
+                "with --count-column, or give --layout instances to count rows"
+            )
         if (
             self.situation is None
             and len(numbers) == 1
@@ -243,12 +268,17 @@ class _Roles:
     def check_list(self) -> None:
         self.check_repeats([at for at in range(len(self.header)) if at not in (self.word, self.count)], "list")
         others = self.spare(numeric=True)
-        if self.hints.count is None and len(others) > 1:
+        if self.hints.count is not None:
+            return
+        name = self.header[self.count or 0]
+        if len(name) == 1 and not all(_STATISTIC.search(self.header[at]) for at in others):
+            raise self.refuse(f"{name!r} could be the counts or a situation: give --layout list or --layout wide")
+        if len(others) > 1:
             texts = self.body.texts.take(self.body.cells[:TOP, [self.count or 0, *others]].ravel()).to_pylist()
             whole = np.array([float(text) if text.isdecimal() else 0 for text in texts]).reshape(-1, len(others) + 1)
             if whole.any() and (whole[:, 0] == whole[:, 1:].sum(axis=1)).all():
                 raise self.refuse(
-                    f"{self.header[self.count or 0]!r} is the sum of {self.named(others)}: give --layout wide if "
+                    f"{name!r} is the sum of {self.named(others)}: give --layout wide if "
                     "those are situations, or --layout list to use only the sum"
                 )
 
@@ -262,7 +292,9 @@ class _Roles:
         blank = [at for at, name in enumerate(self.header) if name and not self.filled[at] and at > min(counts)]
         counts = sorted({*counts, *inside, *blank} - {self.word, self.situation})
         if self.hints.layout is None:
-            if statistics := [at for at in counts if _STATISTIC.search(self.header[at])]:
+            statistics = [at for at in counts if _STATISTIC.search(self.header[at])]
+            # Among many situations, one may well be a log cabin.
+            if 8 * len(statistics) >= len(counts) or any(_STATISTIC.fullmatch(self.header[at]) for at in statistics):
                 raise self.refuse(
                     f"{self.named(statistics)} may not be a situation: name the column of counts with "
                     "--count-column, or give --layout wide if every column of numbers is a situation"

@@ -1,9 +1,12 @@
 """Long tables, wide tables and frequency lists, as counts."""
 
 import re
+import unicodedata
 from collections import Counter
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
 from wampimuk.base.errors import InputError
@@ -22,14 +25,26 @@ def table_counts(grid: Grid, hints: Hints, decimal: str | None, notes: list[str]
     """The counts in a grid, with repeated rows summed and totals left out."""
     layout = find_layout(grid, hints, notes)
     counts = (_wide if layout.wide else _long)(layout, decimal, notes)
-    counts = _without_totals(counts, grid.source, notes)
-    # A corpus list tells "Bill" from "bill" on purpose. In a table typed by hand it is more likely a slip.
-    for names in (counts.situations, counts.words) if len(counts.situations) > 1 else ():
-        folded = Counter(map(str.casefold, names))
-        if len(folded) < len(names):
-            twins = sorted((name for name in names if folded[name.casefold()] > 1), key=str.casefold)
-            notes.append(f"kept apart names that differ only in letter case: {listed(twins, 4)}")
+    counts = _without_totals(_merge_situations(counts, notes), grid.source, notes)
+    # A corpus list tells "Bill" from "bill" on purpose. In a table of scenes it may be a slip.
+    capitals = [word for word in counts.words if word != word.lower()] if len(counts.situations) > 1 else []
+    if capitals and (twins := sorted({word.lower() for word in capitals}.intersection(counts.words))):
+        notes.append(f"kept {listed(twins, 3)} apart from the same spelling with capitals")
     return counts
+
+
+def _merge_situations(counts: Counts, notes: list[str]) -> Counts:
+    """Treat "Kitchen" and "kitchen" as one situation, under the spelling that has more words."""
+    folded = [unicodedata.normalize("NFKC", name).casefold().rstrip(".") for name in counts.situations]
+    if len(set(folded)) == len(folded):
+        return counts
+    sizes = np.diff(counts.matrix.indptr)
+    best = {folded[at]: counts.situations[at] for at in np.argsort(sizes, kind="stable")}
+    names = [best[name] for name in folded]
+    merged = [name for name, kept in zip(counts.situations, names, strict=True) if name != kept]
+    notes.append(f"merged situations with others that are spelt alike: {listed(merged)}")
+    entries = counts.matrix.tocoo()
+    return gather(counts.words, names, entries.row, entries.col, entries.data)
 
 
 def _values(body: Grid, cells: np.ndarray, decimal: str | None, missing: str | None) -> np.ndarray:
@@ -44,7 +59,9 @@ def _names(body: Grid, at: int) -> tuple[list[str], np.ndarray]:
     """A column's distinct texts, and each row's place among them."""
     used = np.zeros(len(body.texts), bool)
     used[body.cells[:, at]] = True
-    return body.texts.filter(used).to_pylist(), (np.cumsum(used) - 1)[body.cells[:, at]]
+    # An apostrophe before =, +, - or @ is how a spreadsheet is told that a name is not a formula.
+    names = pc.replace_substring_regex(body.texts.filter(used), r"^'('*[=+@-])", r"\1")
+    return names.to_pylist(), (np.cumsum(used) - 1)[body.cells[:, at]]
 
 
 def _long(layout: Layout, decimal: str | None, notes: list[str]) -> Counts:
@@ -87,7 +104,7 @@ def _wide(layout: Layout, decimal: str | None, notes: list[str]) -> Counts:
 
 
 def _like(names: tuple[str, ...], pattern: str) -> np.ndarray:
-    return np.fromiter(map(bool, map(re.compile(pattern).fullmatch, names)), bool, len(names))
+    return matches(pa.array(names, pa.large_string()), pattern)
 
 
 def _sums(matrix: csr_array, suspects: np.ndarray, plain: np.ndarray) -> np.ndarray:

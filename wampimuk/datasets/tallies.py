@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy.sparse import coo_array, csc_array
 
 from wampimuk.base import limits
@@ -17,9 +19,10 @@ _CODES = ("xxx", "yyy", "www")  # CHAT's marks for speech that is unintelligible
 
 
 def _ranked(names: Sequence[str]) -> tuple[tuple[str, ...], np.ndarray]:
-    ordered = tuple(sorted(set(names)))
-    rank = dict(zip(ordered, range(len(ordered)), strict=True))
-    return ordered, np.fromiter(map(rank.__getitem__, names), np.int32, len(names))
+    distinct = pa.array(names, pa.large_string()).dictionary_encode()
+    order = pc.sort_indices(distinct.dictionary).to_numpy()
+    rank = np.argsort(order).astype(np.int32)
+    return tuple(distinct.dictionary.take(order).to_pylist()), rank[distinct.indices.to_numpy()]
 
 
 def gather(

@@ -48,6 +48,8 @@ def read_chat(transcripts: Iterable[Transcript], encoding: str) -> Counts:
     for parts, words in zip(paths, spoken.values(), strict=True):
         situation = "/".join(parts[shared:])
         tally.update({(word, situation): count for word, count in words.items()})
+    if not tally:
+        raise InputError("the transcripts hold no speech by anyone but the target child")
     return gather_pairs(tally)
 
 
