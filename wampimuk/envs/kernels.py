@@ -8,8 +8,9 @@ from wampimuk.base.compiled import inline, kernel
 from wampimuk.envs.judging import judge, sample_curve, shift_lacks, tally
 from wampimuk.envs.learner import Trial, has_room, hear
 from wampimuk.envs.sampling import fill_slots
-from wampimuk.envs.scenes import MIX, draw_trial
+from wampimuk.envs.scenes import MIX, draw_targets, draw_trial
 from wampimuk.envs.state import (
+    AHEAD,
     CHANGES,
     HEAD,
     IMAGES,
@@ -71,7 +72,9 @@ def run_trials(
         if is_over(rules, life) or not has_room(memory) or (watch and life.clock[CHANGES] != changes):
             return done
         trial = scratch.trials[done if len(scratch.trials) > 1 else 0]
-        draw_trial(table, rules, scratch, life.rng, situation, trial)
+        if done % AHEAD == 0:
+            draw_targets(table, scratch, life.rng[4:], situation, life.clock[TRIALS], count - done)
+        draw_trial(table, rules, scratch, life.rng, done % AHEAD, trial)
         _play(table, rules, life, memory, trial)
     return count
 
@@ -119,7 +122,9 @@ def visit_all(
 def draw_block(table: Table, rules: Rules, life: Life, scratch: Scratch, situation: int, block: np.ndarray) -> None:
     """Draw trials without playing them."""
     for t in range(len(block)):
-        draw_trial(table, rules, scratch, life.rng, situation, block[t])
+        if t % AHEAD == 0:
+            draw_targets(table, scratch, life.rng[4:], situation, life.clock[TRIALS] + t, len(block) - t)
+        draw_trial(table, rules, scratch, life.rng, t % AHEAD, block[t])
 
 
 @kernel

@@ -10,7 +10,7 @@ from wampimuk.base.errors import InputError
 from wampimuk.envs import kernels, state
 from wampimuk.envs.learner import CompiledLearner, Learner, Script, Setting, Trials, clear_beliefs, vocabulary_size
 from wampimuk.envs.options import Options
-from wampimuk.envs.sampling import fill_slots, stream
+from wampimuk.envs.sampling import fill_slots
 from wampimuk.envs.scenes import MIX
 from wampimuk.envs.state import Life
 from wampimuk.envs.world import World
@@ -59,7 +59,7 @@ class Lifetime:
         life = self.life
         for array in life:
             array.view(np.uint8).fill(0)
-        life.rng[:] = stream(trials_rng)
+        life.rng[:] = trials_rng.bit_generator.random_raw(len(life.rng))
         life.words["referent"] = trials_rng.permutation(len(life.words))
         life.words["open_in"] = state.UNHEARD
         clear_beliefs(life.beliefs)

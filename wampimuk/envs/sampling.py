@@ -32,6 +32,15 @@ def uniform(state: np.ndarray) -> float:
 
 
 @inline
+def uniform_at(key: np.ndarray, position: int) -> float:
+    """The number at `position` of the stream that `key`, (2,) uint64, names: SplitMix64, keyed at both of its steps."""
+    bits = key[0] + _U(position) * _U(0x9E3779B97F4A7C15)
+    bits = (bits ^ bits >> _U(30)) * _U(0xBF58476D1CE4E5B9) + key[1]
+    bits = (bits ^ bits >> _U(27)) * _U(0x94D049BB133111EB)
+    return float(np.int64((bits ^ bits >> _U(31)) >> _U(11))) * 2.0**-53
+
+
+@inline
 def below(state: np.ndarray, count: int) -> int:
     """A whole number from 0 to `count` - 1."""
     return int(uniform(state) * count)
@@ -40,11 +49,18 @@ def below(state: np.ndarray, count: int) -> int:
 @inline
 def draw_slot(state: np.ndarray, slots: np.ndarray, first: int, count: int) -> int:
     """An index drawn from the alias table in `slots[first:first + count]`."""
-    spot = uniform(state) * count
+    return pick_slot(uniform(state), slots, first, count)
+
+
+@inline
+def pick_slot(chance: float, slots: np.ndarray, first: int, count: int) -> int:
+    """The index that a uniform number picks."""
+    spot = chance * count
     whole = int(spot)
     slot = slots[_U(first + whole)]
-    alias = slot["alias"]
-    return first + (whole if spot - whole < slot["cut"] else alias)
+    # A mask from the sign bit: a comparison compiles to a branch, which the processor would often mispredict.
+    keep = np.float64(spot - whole - slot["cut"]).view(np.int64) >> 63
+    return first + slot["alias"] + ((whole - slot["alias"]) & keep)
 
 
 @kernel

@@ -3,7 +3,7 @@
 import numpy as np
 
 from wampimuk.base.compiled import inline
-from wampimuk.envs.sampling import below, draw_slot, uniform
+from wampimuk.envs.sampling import below, draw_slot, pick_slot, uniform, uniform_at
 from wampimuk.envs.state import (
     CELLS,
     HEAD,
@@ -24,18 +24,33 @@ MIX = -1
 
 
 @inline
-def draw_trial(
-    table: Table, rules: Rules, scratch: Scratch, rng: np.ndarray, situation: int, trial: np.ndarray
-) -> None:
-    """Fill in all of `trial` but OBJECTS and REFERENTS."""
-    if situation == MIX:
-        situation = draw_slot(rng, scratch.mix, 0, len(scratch.mix))
+def draw_targets(table: Table, scratch: Scratch, key: np.ndarray, situation: int, elapsed: int, count: int) -> None:
+    """Put the situations and target cells of the next `count` trials, or as many as fit, in `scratch.targets`.
+
+    Drawing them in a loop of their own lets the processor overlap their waits for memory. A trial's draws depend only
+    on its number, so drawing ahead, or cutting a visit in two, changes nothing.
+    """
+    for k in range(min(count, len(scratch.targets))):
+        place = situation
+        if situation == MIX:
+            place = pick_slot(uniform_at(key, 2 * (elapsed + k)), scratch.mix, 0, len(scratch.mix))
+        scratch.targets[k, 0] = place
+    for k in range(min(count, len(scratch.targets))):
+        place = scratch.targets[k, 0]
+        first, end = table.start[np.uint64(place)], table.start[np.uint64(place + 1)]
+        scratch.targets[k, 1] = pick_slot(uniform_at(key, 2 * (elapsed + k) + 1), table.slots, first, end - first)
+
+
+@inline
+def draw_trial(table: Table, rules: Rules, scratch: Scratch, rng: np.ndarray, ahead: int, trial: np.ndarray) -> None:
+    """Fill in all of `trial` but OBJECTS and REFERENTS, around the target in `scratch.targets[ahead]`."""
+    situation = scratch.targets[ahead, 0]
     first = table.start[situation]
     cells = table.start[situation + 1] - first
 
     # The scene is built as cells, target first.
     scene = trial[THINGS]
-    scene[0] = draw_slot(rng, table.slots, first, cells)
+    scene[0] = scratch.targets[ahead, 1]
     size = min(rules.scene_size, cells)
     if size > 1:
         _draw_distractors(table, scratch.taken, rng, first, cells, scene[:size])

@@ -31,6 +31,8 @@ TALLY = np.dtype([("trials", "i8"), ("open", "i4"), ("types", "i4")])
 LACK = np.dtype([("probability", "f8"), ("advantage", "f8"), ("words", "i8")])
 """The sums of HOME over one situation's unknown words, and their number."""
 
+AHEAD = 64
+
 # Life.clock
 TRIALS, KNOWN, CHANGES, POINT = range(4)
 
@@ -68,7 +70,7 @@ class Life(NamedTuple):
     """One lifetime. An array is empty if nobody will read it, and the kernels then skip its upkeep."""
 
     clock: np.ndarray  # (4,) int64
-    rng: np.ndarray  # (4,) uint64
+    rng: np.ndarray  # (6,) uint64: a generator's state, then the key of the targets' stream
     words: np.ndarray  # (words,) WORD
     beliefs: np.ndarray  # (vocabulary + 1,) BELIEF
     tallies: np.ndarray  # (situations,) TALLY
@@ -85,6 +87,7 @@ class Scratch(NamedTuple):
     trials: np.ndarray  # (rows, FIELDS, width): with one row it holds the latest trial, with more it keeps each
     taken: np.ndarray  # (largest situation,) bool, all False between trials
     mix: np.ndarray  # (situations,) SLOT
+    targets: np.ndarray  # (AHEAD, 2) the situations and target cells of the coming trials
 
 
 def make_table(world: World) -> Table:
@@ -135,7 +138,7 @@ def make_lives(copies: int, world: World, options: Options, observe: str | None,
     cells, situations = world.probabilities.nnz, len(world.situations) if observe else 0
     return Life(
         clock=np.zeros((copies, 4), np.int64),
-        rng=np.zeros((copies, 4), np.uint64),
+        rng=np.zeros((copies, 6), np.uint64),
         words=np.zeros((copies, len(world.words)), WORD),
         beliefs=np.zeros((copies, vocabulary_size(world, options) + 1), BELIEF),
         tallies=np.zeros((copies, situations), TALLY),
@@ -150,4 +153,5 @@ def make_lives(copies: int, world: World, options: Options, observe: str | None,
 def make_scratch(table: Table, rules: Rules) -> Scratch:
     width = max(3, rules.scene_size, rules.labels + rules.chatter)
     taken = np.zeros(np.diff(table.start).max(), np.bool_)
-    return Scratch(np.zeros((1, FIELDS, width), np.int32), taken, np.zeros(len(table.start) - 1, SLOT))
+    mix, targets = np.zeros(len(table.start) - 1, SLOT), np.zeros((AHEAD, 2), np.int64)
+    return Scratch(np.zeros((1, FIELDS, width), np.int32), taken, mix, targets)
