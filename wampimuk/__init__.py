@@ -11,6 +11,7 @@ import gymnasium
 __version__ = "0.1.0"
 
 _HOMES = {
+    "Crossmodal": "agents.learners.crossmodal",
     "FixedMix": "agents.choosers.fixed",
     "InputError": "base.errors",
     "LearningTime": "analysis.distribution",

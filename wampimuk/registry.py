@@ -37,6 +37,8 @@ AGENTS = {
 LEARNERS = {
     "fast": "learners.fast:Fast",
     "eliminative": "learners.eliminative:Eliminative",
+    "crossmodal": "learners.crossmodal:Crossmodal",
+    "shuffled": "learners.crossmodal:Shuffled",
 }
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from wampimuk.analysis import plots
+from wampimuk.analysis.guesses import guess_section
 from wampimuk.analysis.page import Page
 from wampimuk.analysis.results import Results
 from wampimuk.analysis.summaries import describe, medians_table, theory_table
@@ -24,6 +25,7 @@ def write_report(simulations: Sequence[Results], folder: Path) -> Path:
         prefix = f"{number}-" if len(simulations) > 1 else ""
         _tables(page, results)
         _times(page, results, prefix)
+        guess_section(page, results, prefix)
         _mixes(page, results, prefix)
     versions = simulations[0].settings["versions"]
     page.paragraph("Simulated with " + ", ".join(f"{name} {version}" for name, version in versions.items()) + ".")

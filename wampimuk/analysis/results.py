@@ -9,6 +9,7 @@ import pandas as pd
 
 from wampimuk.analysis import statistics
 from wampimuk.analysis.distribution import LearningTime
+from wampimuk.analysis.guesses import guess_columns
 from wampimuk.base.errors import check_choice
 
 
@@ -74,4 +75,5 @@ class Results:
             engine = self.settings["agents"][agent]["engine"]
             rows.append((agent, engine, len(times), int(np.isinf(times).sum()), *middle, *ratio))
         columns = ["agent", "engine", "runs", "censored", "median", "median_low", "median_high"]
-        return pd.DataFrame(rows, columns=[*columns, "speed_up", "speed_up_low", "speed_up_high"])
+        frame = pd.DataFrame(rows, columns=[*columns, "speed_up", "speed_up_low", "speed_up_high"])
+        return frame.join(guess_columns(self, level))

@@ -18,6 +18,8 @@ TEXT_WORDS = 1_000_000
 VISUAL_WORDS = 65_536
 DIMENSIONS = 10_000
 ENCODED_SIDE = 1_024
+CREATURES = 2_000
+CREATURE_IMAGES = 100
 
 
 def check_limit(what: str, size: float, limit: int) -> None:

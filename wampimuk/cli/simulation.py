@@ -67,7 +67,11 @@ def as_json(results: "Results") -> dict[str, Any]:
 
 
 def print_summary(results: "Results") -> None:
+    from wampimuk.analysis.guesses import guess_table
     from wampimuk.analysis.summaries import describe, medians_table
 
     print(describe(results))
     print_table(*medians_table(results))
+    if "first_guesses" in results.tables:
+        print()
+        print_table(*guess_table(results))

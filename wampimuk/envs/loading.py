@@ -8,6 +8,7 @@ from typing import Any
 from wampimuk.base.errors import InputError
 from wampimuk.base.specs import build, parse_spec
 from wampimuk.envs import generators
+from wampimuk.envs.grounded import generators as grounded
 from wampimuk.envs.world import World
 
 GENERATORS: dict[str, Callable[..., World]] = {
@@ -15,6 +16,7 @@ GENERATORS: dict[str, Callable[..., World]] = {
     "zipf": generators.zipf,
     "permuted": generators.permuted,
     "sunlike": generators.sunlike,
+    "creatures": grounded.creatures,
 }
 
 

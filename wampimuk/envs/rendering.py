@@ -53,5 +53,9 @@ def _picture(lifetime: Lifetime, things: np.ndarray, place: str, utterance: str,
 
 
 def _tile(lifetime: Lifetime, place: int, thing: int) -> np.ndarray:
-    """The object at this place in the scene, as a colour of its own."""
+    """The object at this place in the scene: the image that the trial showed, or else a colour of its own."""
+    if grounding := lifetime.world.grounding:
+        from wampimuk.spaces.sift import resize
+
+        return resize(grounding.percepts.pictures[lifetime.scratch.trials[0, state.IMAGES, place]], _TILE)
     return np.random.default_rng(thing).integers(90, 240, 3).astype(np.uint8)

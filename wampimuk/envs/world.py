@@ -51,12 +51,13 @@ class World:
 
     @cached_property
     def digest(self) -> str:
-        """A SHA-256 hash of the names, probabilities and shares."""
+        """A SHA-256 hash of the names, probabilities, shares and grounding."""
         matrix = self.probabilities
         digest = hashlib.sha256(json.dumps([self.words, self.situations]).encode())
         shares = np.empty(0) if self.shares is None else self.shares
         for array in (matrix.indptr.astype(np.int64), matrix.indices.astype(np.int64), matrix.data, shares):
             digest.update(array.tobytes())
+        digest.update(self.grounding.digest if self.grounding else b"")
         return digest.hexdigest()
 
     @property

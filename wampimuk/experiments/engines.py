@@ -18,6 +18,7 @@ from wampimuk.envs.lifetime import Lifetime
 from wampimuk.envs.options import Options, words_needed
 from wampimuk.envs.state import curve_points
 from wampimuk.envs.world import World
+from wampimuk.experiments.guesses import Guesses, first_guesses
 
 ENGINES = ("auto", "kernel", "env")
 
@@ -38,6 +39,7 @@ class Outcome(NamedTuple):
     known: int
     censored: bool
     curve: np.ndarray | None  # known words at `curve_points`
+    guesses: Guesses | None = None
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,8 @@ class Job:
                 engine = "env" if env else "kernel"
                 live(agent, lifetime, View(lifetime, observe), env)
             curve = lifetime.curve() if run < CURVES else None
-            yield Outcome(engine, lifetime.trials, lifetime.known, not lifetime.finished, curve)
+            guesses = first_guesses(lifetime, examples=run == 0)
+            yield Outcome(engine, lifetime.trials, lifetime.known, not lifetime.finished, curve, guesses=guesses)
 
 
 def live(agent: Agent, lifetime: Lifetime, view: View, env: WordLearningEnv | None = None) -> None:

@@ -23,6 +23,7 @@ from wampimuk.envs.options import Options, words_needed
 from wampimuk.envs.state import curve_points
 from wampimuk.envs.world import World
 from wampimuk.experiments.engines import ENGINES, Job, Outcome
+from wampimuk.experiments.guesses import guess_tables
 from wampimuk.experiments.stored import package_versions, report, save_results
 
 
@@ -76,6 +77,7 @@ def simulate(
         "curves": _stack({name: _curves_table(each, limit) for name, each in outcomes.items()}),
         "mixes": _by_name({name: agent.mix for name, agent in mixes.items()}, "situation", loaded.situations, "share"),
         "marginals": _by_name(marginals, "word", loaded.words, "probability"),
+        **guess_tables({name: [outcome.guesses for outcome in each] for name, each in outcomes.items()}),
     }
     chosen = {field.name: getattr(options, field.name) for field in fields(options)}
     results = Results(

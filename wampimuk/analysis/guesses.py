@@ -1,0 +1,103 @@
+"""First-guess accuracy, as numbers, as a table and as a section of the report."""
+
+import io
+import textwrap
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from wampimuk.analysis.page import COLOURS, Page
+from wampimuk.analysis.statistics import Estimate
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from wampimuk.analysis.results import Results
+
+_MEASURES = {"first_guess": "right", "first_guess_control": "control", "first_guess_chance": "chance"}
+_RIGHT, _WRONG = COLOURS[2], COLOURS[1]
+
+
+def share(sums: np.ndarray, words: np.ndarray, level: float = 0.95) -> Estimate:
+    """The pooled share of words, with a t interval that takes lifetimes, not words, as the independent units."""
+    if not words.sum():
+        return Estimate(np.nan, np.nan, np.nan)
+    value, runs = float(sums.sum() / words.sum()), len(words)
+    if runs == 1:
+        return Estimate(value, np.nan, np.nan)
+    error = np.std(sums - value * words, ddof=1) / np.sqrt(runs) / words.mean()
+    reach = float(stats.t.ppf((1 + level) / 2, runs - 1) * error)
+    return Estimate(value, max(value - reach, 0), min(value + reach, 1))
+
+
+def guess_columns(results: "Results", level: float = 0.95) -> pd.DataFrame:
+    """The columns that a summary gains, a row for each agent; none if the learner made no first guesses."""
+    rows: list[dict[str, float]] = []
+    for agent in results.agents if "first_guesses" in results.tables else ():
+        runs = results.rows("first_guesses", agent)
+        rows.append({})
+        for name, column in _MEASURES.items():
+            estimate = share(runs[column].to_numpy(), runs["words"].to_numpy(), level)
+            rows[-1] |= zip((name, f"{name}_low", f"{name}_high"), estimate, strict=True)
+    return pd.DataFrame(rows)
+
+
+def guess_table(results: "Results") -> tuple[list[str], list[list[object]]]:
+    def cell(row: dict[str, float], name: str) -> str:
+        value, low, high = (100 * row[name + end] for end in ("", "_low", "_high"))
+        return "-" if np.isnan(value) else f"{value:.1f}%" + f" ({low:.1f} to {high:.1f})" * bool(np.isfinite(low))
+
+    rows = zip(results.agents, guess_columns(results).to_dict("records"), strict=True)
+    header = ["agent", "first guess right (95% interval)", "shuffled control", "chance"]
+    return header, [[agent, *(cell(row, name) for name in _MEASURES)] for agent, row in rows]
+
+
+def guess_section(page: Page, results: "Results", prefix: str) -> None:
+    if "first_guesses" not in results.tables:
+        return
+    page.table(
+        *guess_table(results),
+        "How often the learner picks the right object the first time that it hears a word, from one sentence and the "
+        "objects' looks alone. The control meets the same scenes with a projector trained on shuffled pairs, a new "
+        "shuffle for each lifetime. Chance is one over the number of objects in the scene. Intervals are over "
+        "lifetimes in this one world.",
+    )
+    examples = results.rows("examples", results.agents[0])
+    if examples.empty:
+        return
+    scenes = [scene for _, scene in examples.groupby("word", sort=False)]
+    caption = (
+        f"First hearings from the first lifetime with {results.agents[0]}, chosen without regard to the outcome. Under "
+        "each object is the likelihood that the learner gave it. Its guess is framed, in green if right and in orange "
+        "if wrong, and the true referent is ticked."
+    )
+    with page.figure(f"{prefix}guesses", caption, (7.5, 0.2 + 1.05 * len(scenes))) as figure:
+        _draw_scenes(figure, scenes)
+
+
+def _draw_scenes(figure: "Figure", scenes: list[pd.DataFrame]) -> None:
+    from matplotlib.patches import Rectangle
+    from PIL import Image
+
+    width = max(5, *map(len, scenes))
+    for axes, scene in zip(figure.subplots(len(scenes), squeeze=False)[:, 0], scenes, strict=True):
+        sentence = "\n".join(textwrap.wrap(scene["sentence"].iloc[0], 36, max_lines=4, placeholder=" …"))
+        margin = -0.7 * width
+        axes.text(margin, 1, textwrap.shorten(scene["word"].iloc[0], 36), weight="bold", fontsize=9, va="top")
+        axes.annotate(
+            sentence, (margin, 1), (0, -12), textcoords="offset points", fontsize=8, va="top", annotation_clip=False
+        )
+        likeliest = scene["likelihood"] == scene["likelihood"].max()
+        row: Any
+        for place, row in enumerate(scene.assign(guess=likeliest & (likeliest.sum() == 1)).itertuples()):
+            left = 1.15 * place
+            axes.imshow(Image.open(io.BytesIO(row.png), formats=["png"]), extent=(left, left + 1, 0, 1))
+            label = f"{row.likelihood:.0%}" + " \N{CHECK MARK}" * row.referent
+            axes.text(left + 0.5, -0.08, label, ha="center", va="top", fontsize=8)
+            if row.guess:
+                colour = _RIGHT if row.referent else _WRONG
+                axes.add_patch(Rectangle((left, 0), 1, 1, fill=False, edgecolor=colour, linewidth=3))
+        axes.set(xlim=(margin, 1.15 * width), ylim=(-0.3, 1.05))
+        axes.set_axis_off()

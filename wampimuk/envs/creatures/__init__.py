@@ -1,0 +1,1 @@
+"""The built-in grounded world: invented creatures, drawn and described from hidden attributes."""

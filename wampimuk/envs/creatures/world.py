@@ -1,0 +1,53 @@
+"""The creatures' scenes, images and sentences, put through the same pipelines as real ones."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from wampimuk.base.progress import progress, track
+from wampimuk.datasets.counts import Counts
+from wampimuk.envs.creatures.kinds import Kind, invent_kinds
+from wampimuk.envs.creatures.speech import describe
+from wampimuk.envs.generators import sunlike_counts
+from wampimuk.envs.grounded.building import Material, ground
+from wampimuk.envs.grounded.store import cached_world
+from wampimuk.envs.world import World
+from wampimuk.spaces.projectors import Projector
+from wampimuk.spaces.text import build_text_space
+from wampimuk.spaces.visual import VisualSpace
+
+_MODULES = ("envs/generators", *(f"envs/creatures/{name}" for name in ("drawing", "kinds", "speech", "world")))
+_SENTENCES, _SEED_SENTENCES = 30, 80
+
+
+def creature_world(words: int, situations: int, seed_words: int, images: int, seed: int) -> World:
+    sizes = words, situations, seed_words, images, seed
+    return cached_world("creatures", _MODULES, sizes, lambda: build_creatures(*sizes))
+
+
+def build_creatures(words: int, situations: int, seed_words: int, images: int, seed: int) -> World:
+    kinds_rng, scenes_rng, known_rng, novel_rng, rng = np.random.default_rng(seed).spawn(5)
+    kinds = invent_kinds(seed_words + words, kinds_rng)
+    known = examples(kinds[:seed_words], images, _SEED_SENTENCES, known_rng)
+    novel = examples(kinds[seed_words:], images, _SENTENCES, novel_rng)
+
+    corpus = [sentence for each in known.sentences.values() for sentence in each]
+    text = build_text_space(corpus, dimensions=40, power=0.5, centre=True, lemmatise=False)
+    visual = VisualSpace(words=256, colour=True, root=True, dimensions=64, cache=False)
+    with progress("Grounding the creatures", None):
+        grounding = ground(novel, known, text, visual, [Projector("network", centre=True, iterations=40)], rng)
+
+    # The square root keeps which creatures live where, but brings a lifetime down from millions of trials.
+    counts = sunlike_counts(words, situations, scenes_rng).sqrt().ceil()
+    habitats = tuple(f"habitat{j + 1}" for j in range(situations))
+    world = World.from_counts(Counts(counts, tuple(novel.pictured), habitats), "creatures", generated=True)
+    return replace(world, grounding=grounding)
+
+
+def examples(kinds: list[Kind], images: int, sentences: int, rng: np.random.Generator) -> Material:
+    """All that leaves this module of the kinds: pixels and sentences."""
+    from wampimuk.envs.creatures.drawing import draw
+
+    drawn = [draw(kind, rng) for kind in track(kinds, "Drawing creatures", len(kinds)) for _ in range(images)]
+    pictured = {kind.name: range(k * images, (k + 1) * images) for k, kind in enumerate(kinds)}
+    return Material(drawn, pictured, {kind.name: describe(kind, sentences, rng) for kind in kinds})

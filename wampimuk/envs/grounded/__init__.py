@@ -1,0 +1,1 @@
+"""Grounded worlds, from images and running text."""
