@@ -8,7 +8,7 @@ import typer
 
 from wampimuk.base.errors import InputError
 from wampimuk.base.progress import show_progress
-from wampimuk.cli import data, predictions, replicate, simulation
+from wampimuk.cli import data, predictions, replicate, simulation, space
 
 app = typer.Typer(help="Simulate word learning, and set learning times beside theory.", add_completion=False)
 app.command()(predictions.theory)
@@ -17,6 +17,7 @@ app.command()(simulation.simulate)
 app.command()(simulation.report)
 app.add_typer(data.app, name="data")
 app.add_typer(replicate.app, name="replicate")
+app.add_typer(space.app, name="space")
 
 
 def run(arguments: Sequence[str]) -> int:

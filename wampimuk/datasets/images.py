@@ -18,6 +18,7 @@ from wampimuk.base.progress import log, track
 _SUFFIXES = frozenset(
     ".avif .bmp .gif .heic .heif .jfif .jpe .jpeg .jpg .pbm .pgm .png .ppm .tif .tiff .webp".split()  # noqa: SIM905
 )
+_TINY = 64  # an image no wider or higher than this is kept in memory once it has been checked
 _CIFAR_RECORD = 2 + 3 * 32 * 32
 
 
@@ -81,7 +82,7 @@ def read_images(path: str | Path) -> ImageSet:
         found = [name for name in found if name.parent.name != "thumbnails"]
     for name in track(found, "Checking images", len(found)):
         try:
-            _decode(files[name], str(name), draft=True)
+            pixels = _decode(files[name], str(name), draft=True)
         except InputError:
             unreadable.append(str(name))
             continue
@@ -91,7 +92,7 @@ def read_images(path: str | Path) -> ImageSet:
         else:
             tags.append((name.parent.name,) if name.parent.name not in ("", "originals") else ())
         names.append(str(name))
-        loaders.append(partial(_decode, files[name], str(name)))
+        loaders.append(pixels.copy if max(pixels.shape) <= _TINY else partial(_decode, files[name], str(name)))
     if not names:
         raise InputError(f"{path} holds no readable images" + (f" (it has {unreadable[0]})" if unreadable else ""))
     if unreadable:
@@ -160,7 +161,7 @@ def _cifar(path: Path, files: dict[str, Callable[[], bytes]]) -> ImageSet:
 
 
 def _decode(read: Callable[[], bytes], name: str, draft: bool = False) -> np.ndarray:
-    """Decode an image; with `draft`, a JPEG at an eighth of its size, which is enough to know that it is sound."""
+    """Decode an image; with `draft`, a large JPEG at a fraction of its size, enough to know that it is sound."""
     from PIL import Image, ImageOps
 
     try:
@@ -168,8 +169,8 @@ def _decode(read: Callable[[], bytes], name: str, draft: bool = False) -> np.nda
             image: Image.Image = Image.open(io.BytesIO(read()))
             limits.check_limit(f"pixels in {name}", image.width * image.height, limits.IMAGE_PIXELS)
             if draft:
-                image.draft(None, (1, 1))
-            image = ImageOps.exif_transpose(image)
+                image.draft(None, (_TINY + 1, _TINY + 1))
+            ImageOps.exif_transpose(image, in_place=True)
             if image.mode.startswith("I"):  # 16-bit grey, which convert would clip to white
                 image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
             if image.has_transparency_data:

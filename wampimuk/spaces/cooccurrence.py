@@ -6,14 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import IO
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 
 from wampimuk.base.compiled import compiled
 from wampimuk.spaces.tokens import Tokeniser
 
 _BREAK = -2  # the end of a line, which no window crosses; -1 is a token outside the vocabulary
-_CHUNK = 1_000_000  # tokens in memory at a time
-_CELLS = 2**25  # counters in memory at a time
+_CHUNK = 2_000_000  # tokens in memory at a time
 
 
 class Spool:
@@ -41,15 +40,12 @@ class Spool:
         """(words, words): how often each stands within `window` tokens of each other, on one line."""
         index = {word: i for i, word in enumerate(words)}
         table = np.array([_BREAK, *(index.get(lemma, -1) for lemma in self._lemmas)], np.int32)
-        height = min(len(words), max(1, _CELLS // len(words)))
-        counters = np.zeros((height, len(words)), np.int64)
-        blocks = []
-        for first in range(0, len(words), height):
-            block = counters[: len(words) - first]
-            for chunk in self._chunks():
-                _count(chunk, table, window, first, block)
-            blocks.append(csr_array(_drain(block), shape=block.shape))
-        return vstack(blocks, format="csr")
+        shape = len(words), len(words)
+        before = csr_array(shape, dtype=np.float32)
+        for chunk in self._chunks():
+            # Transposing also sorts each row, which makes the addition a quick merge.
+            before = before + csr_array(_count_after(table[chunk], len(words), window), shape).T.tocsr()
+        return before + before.T.tocsr()
 
     def _write(self, chunk: list[int]) -> None:
         tokens = np.array(chunk, np.int32)
@@ -66,31 +62,32 @@ class Spool:
 
 
 @compiled
-def _count(tokens: np.ndarray, table: np.ndarray, window: int, first: int, block: np.ndarray) -> None:
-    """Add the contexts of the words from `first` on to `block`. A word is not its own context."""
-    for i in range(len(tokens)):
-        word = table[tokens[i]]
-        if np.uint32(word - first) < len(block):
-            for step in (-1, 1):
-                for j in range(i + step, min(max(i + step * (window + 1), -1), len(tokens)), step):
-                    other = table[tokens[j]]
-                    if other == _BREAK:
-                        break
-                    if other >= 0 and other != word:
-                        block[word - first, other] += 1
+def _count_after(tokens: np.ndarray, words: int, window: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """How often each word is followed by each other one, as the three arrays of a sparse matrix.
 
-
-@compiled
-def _drain(block: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Empty `block` into the three arrays of a sparse matrix."""
-    size = np.count_nonzero(block)
-    counts, columns, starts = np.empty(size, np.float32), np.empty(size, np.int32), np.zeros(len(block) + 1, np.int32)
-    k = 0
-    for row in range(len(block)):
-        for column in range(block.shape[1]):
-            if block[row, column]:
-                counts[k], columns[k] = block[row, column], column
-                block[row, column] = 0
-                k += 1
-        starts[row + 1] = k
-    return counts, columns, starts
+    Mentions are visited word by word, so that the one row of counters stays in the processor's cache.
+    """
+    latest, earlier = np.full(words, -1, np.int32), np.empty(len(tokens), np.int32)
+    for i, word in enumerate(tokens):
+        if word >= 0:
+            earlier[i], latest[word] = latest[word], i
+    row = np.zeros(words, np.int64)
+    counts, columns, starts = np.empty(words, np.float32), np.empty(words, np.int32), np.zeros(words + 1, np.int32)
+    size = 0
+    for word in range(words):
+        if size + words > len(columns):
+            counts, columns = np.concatenate((counts, counts)), np.concatenate((columns, columns))
+        i = latest[word]
+        while i >= 0:
+            for other in tokens[i + 1 : i + 1 + window]:
+                if other == _BREAK:
+                    break
+                if other >= 0 and other != word:
+                    columns[size] = other
+                    size += row[other] == 0
+                    row[other] += 1
+            i = earlier[i]
+        for k in range(starts[word], size):
+            counts[k], row[columns[k]] = row[columns[k]], 0
+        starts[word + 1] = size
+    return counts[:size], columns[:size], starts

@@ -45,11 +45,13 @@ def cca(source: np.ndarray, target: np.ndarray, penalty: float, rank: int) -> La
 def svd(source: np.ndarray, target: np.ndarray, rank: int) -> Layers:
     """Lazaridou et al. (2014), Eq. 3: the block of Z_k Z_k^T that takes [source, 0] to its target half."""
     joined = np.hstack([source, target])
-    values, vectors = np.linalg.eigh(joined.T @ joined)
+    gram, split = joined.T @ joined, source.shape[1]
     # With every direction kept, Z Z^T would be the identity and the block zero. So at most a side's worth are.
-    kept = min(rank, source.shape[1], target.shape[1], int((values > 1e-10 * values[-1]).sum()))
-    basis = vectors[:, len(values) - kept :]
-    return _without_bias(basis[: source.shape[1]] @ basis[source.shape[1] :].T)
+    sides = (
+        np.linalg.matrix_rank(side, hermitian=True, rtol=1e-10) for side in (gram[:split, :split], gram[split:, split:])
+    )
+    basis = np.linalg.eigh(gram)[1][:, ::-1][:, : min(rank, max(sides))]
+    return _without_bias(basis[:split] @ basis[split:].T)
 
 
 def network_loss(

@@ -6,7 +6,8 @@ from scipy.sparse import csr_array
 
 from wampimuk.base.compiled import compiled
 
-_TILE = 64  # dense columns multiplied at a time, so that they stay in the processor's cache
+# A product works on this many dense columns and sparse columns at a time, so that they stay in the processor's cache.
+_TILE, _BAND = 64, 2048
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -60,12 +61,18 @@ def multiply(matrix: csr_array | np.ndarray, dense: np.ndarray, transpose: bool 
 def _multiply(
     starts: np.ndarray, columns: np.ndarray, values: np.ndarray, dense: np.ndarray, out: np.ndarray, transpose: bool
 ) -> None:
-    for row in range(len(starts) - 1):
-        for k in range(starts[row], starts[row + 1]):
-            value, column = values[k], np.uint64(columns[k])
-            source, target = (np.uint64(row), column) if transpose else (column, np.uint64(row))
-            for j in range(_TILE):
-                out[target, j] += value * dense[source, j]
+    places = starts[:-1].copy()
+    width = len(out) if transpose else len(dense)
+    for stop in range(_BAND, width + _BAND, _BAND):
+        for row in range(len(places)):
+            k, end = places[row], starts[row + 1]
+            while k < end and columns[k] < stop:
+                value, column = values[k], np.uint64(columns[k])
+                source, target = (np.uint64(row), column) if transpose else (column, np.uint64(row))
+                for j in range(_TILE):
+                    out[target, j] += value * dense[source, j]
+                k += 1
+            places[row] = k
 
 
 def svd_basis(matrix: csr_array | np.ndarray, dimensions: int, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
@@ -75,7 +82,7 @@ def svd_basis(matrix: csr_array | np.ndarray, dimensions: int, seed: int = 0) ->
     """
     width = min(-(-(dimensions + 10) // _TILE) * _TILE, *matrix.shape)
     left = multiply(matrix, np.random.default_rng(seed).standard_normal((matrix.shape[1], width), np.float32))
-    for _ in range(4):
+    for _ in range(3):
         right = multiply(matrix, linalg.lu(left, permute_l=True, check_finite=False)[0], transpose=True)
         left = multiply(matrix, linalg.lu(right, permute_l=True, check_finite=False)[0])
     right = multiply(matrix, linalg.qr(left, mode="economic", check_finite=False)[0], transpose=True)

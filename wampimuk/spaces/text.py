@@ -71,6 +71,8 @@ class TextSpace:
         """The words nearest to a word (itself apart) or to a vector, with their cosines."""
         count = check_whole("count", count)
         vector, own = (self.lookup([query])[0], self.find(query)) if isinstance(query, str) else (unit(query), None)
+        if not vector.any():
+            raise InputError("there is nothing to go on: no word of the text space is in this word's context")
         cosines = self.vectors @ vector
         order = np.argsort(-cosines, kind="stable")[: count + 1]
         return [(self.words[i], float(cosines[i])) for i in order if i != own][:count]

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from wampimuk.base.errors import InputError
 
 _WORD = re.compile(r"[^\W_]+")
+_ASCII = bytes(ord(chr(code).lower()) if code < 128 and chr(code).isalnum() else 32 for code in range(256))
 
 # The paper keeps nouns, adjectives and verbs. Without a tagger, the nearest thing is to drop English's closed classes.
 FUNCTION_WORDS = frozenset(
@@ -29,6 +30,8 @@ FUNCTION_WORDS = frozenset(
 
 def split_words(text: str) -> list[str]:
     """The runs of letters and digits, in lower case."""
+    if text.isascii():  # the same result, three times as fast
+        return text.encode().translate(_ASCII).decode().split()
     return _WORD.findall(unicodedata.normalize("NFC", text).lower())
 
 
@@ -40,7 +43,7 @@ def label_key(label: str) -> str:
 class Tokeniser:
     """Splits text, and gives each token its lemma. A protected label is never lemmatised or dropped.
 
-    So "rose" does not become "rise", "can" is not a function word, and "maple trees" is the one token `maple_tree`.
+    So "saw" does not become "see", "can" is not a function word, and "maple trees" is the one token `maple_tree`.
     """
 
     def __init__(self, language: str = "en", lemmatise: bool = True, protect: Iterable[str] = ()) -> None:
@@ -57,7 +60,7 @@ class Tokeniser:
     def split(self, text: str) -> list[str]:
         """The tokens as they are written, with each protected phrase joined."""
         tokens = split_words(text)
-        if self._phrases.keys().isdisjoint(tokens):
+        if not self._phrases or self._phrases.keys().isdisjoint(tokens):
             return tokens
         joined, i = [], 0
         while i < len(tokens):

@@ -1,0 +1,126 @@
+"""Corpora, captions, word vectors and norms."""
+
+import bz2
+import gzip
+import lzma
+import zipfile
+
+import pytest
+
+from wampimuk.base import limits
+from wampimuk.base.errors import InputError
+from wampimuk.datasets.captions import read_captions
+from wampimuk.datasets.corpus import read_lines, split_sentences
+from wampimuk.datasets.norms import read_concreteness, read_similarities
+from wampimuk.datasets.vectors import read_vectors
+
+TEXT = "\ufeffA café.\r\n\r\nTwo dogs".encode()
+
+
+@pytest.fixture
+def file(tmp_path):
+    def write(content, name="file.txt"):
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return tmp_path / name
+
+    return write
+
+
+@pytest.mark.parametrize(
+    ("name", "pack"), [("a", bytes), ("a.GZ", gzip.compress), ("a.bz2", bz2.compress), ("a.xz", lzma.compress)]
+)
+def test_a_corpus_may_be_compressed(file, name, pack):
+    assert list(read_lines(file(pack(TEXT), name))) == ["A café.", "Two dogs"]
+
+
+def test_a_folder_or_zip_of_texts(file, tmp_path):
+    file("one", "a.txt"), file(b"\0", ".DS_Store")
+    with zipfile.ZipFile(tmp_path / "b.zip", "w") as archive:
+        archive.writestr("x/1.txt", "two")
+        archive.writestr("x/2.txt", "three")
+    assert list(read_lines(tmp_path)) == ["one", "two", "three"]
+
+
+def test_an_endless_line_is_cut_between_words(file, monkeypatch):
+    monkeypatch.setattr(limits, "LINE_CHARACTERS", 16)
+    lines = list(read_lines(file("wampimuk degu " * 50)))
+    assert " ".join(lines).split() == ["wampimuk", "degu"] * 50
+    assert max(map(len, lines)) <= 32
+
+
+def test_a_corpus_that_is_not_text_is_refused(file):
+    for content in ("café".encode("latin-1"), "dog".encode("utf-16-le")):
+        with pytest.raises(InputError, match="not UTF-8"):
+            list(read_lines(file(content)))
+    with pytest.raises(InputError, match="cut short"):
+        list(read_lines(file(lzma.compress(TEXT)[:-20], "a.xz")))
+
+
+def test_sentences():
+    assert split_sentences('It is 3.5 m. "Is it?" Yes!') == ["It is 3.5 m.", '"Is it?"', "Yes!"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "a b.jpg#0\tA dog, wet\na b.jpg#1\tTwo\n",
+        'image,caption\r\na b.jpg,"A dog, wet"\r\n,\r\na b.jpg,Two',
+        "image_name| number| comment\na b.jpg| 0| A dog, wet\na b.jpg| 1| Two",
+    ],
+)
+def test_captions(file, content):
+    assert read_captions(file(content)) == {"a b.jpg": ["A dog, wet", "Two"]}
+
+
+@pytest.mark.parametrize("heading", ["", "3 2\n"])
+def test_glove_and_word2vec(file, heading):
+    path = file(heading + "dog 1 -2.5 \n. . . 0 1e-1\nnan 3 4\n")
+    words, vectors = read_vectors(path)
+    assert words == ["dog", ". . .", "nan"]
+    assert vectors.ravel() == pytest.approx([1, -2.5, 0, 0.1, 3, 4])
+    assert read_vectors(path, 1)[0] == ["dog"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "sun-n moon-n 4.5\nnan cat 1\n",
+        "MEN ratings\n\nword1;word2;score\nSun;Moon;4,5\n;;\nnan;cat;1",
+        '"sun","moon","4.5"\nnan,cat,1',
+        "word1\tword2\tPOS\tSimLex999\nsun\tmoon\tN\t4.5\nnan\tcat\tN\t1",
+    ],
+)
+def test_similarities(file, content):
+    assert read_similarities(file(content)) == [("sun", "moon", 4.5), ("nan", "cat", 1)]
+
+
+def test_concreteness(file):
+    assert read_concreteness(file("Norms\nBigram,WORD,Conc.M\n1,ice cream,5\n0,null,1.5")) == {
+        "ice cream": 5,
+        "null": 1.5,
+    }
+
+
+@pytest.mark.parametrize(
+    ("read", "content", "cause"),
+    [
+        (read_vectors, "a 1 2\nb 1\n", "'b 1' should be a word and 2 numbers"),
+        (read_vectors, "a 1 2\nb 1 2 3\n", "'b 1 2 3' should be"),
+        (read_vectors, "a 1 2\nb 1 nan\n", "should be"),
+        (read_vectors, "5 2\na 1 2\n", "cut short"),
+        (read_vectors, "", "no word vectors"),
+        (read_captions, "a.jpg\tA dog\nand its ball", "'and its ball' should be"),
+        (read_captions, "just text", "no captions"),
+        (read_similarities, "a b 1\nc d\n", "'c d' should be"),
+        (read_concreteness, "word,age\na,1\n", "Conc.M"),
+    ],
+)
+def test_refusals(file, read, content, cause):
+    with pytest.raises(InputError, match=cause):
+        read(file(content))
+
+
+def test_the_real_files(real):
+    assert len(read_similarities(real("norms/men.txt"))) == 3000
+    assert len(read_concreteness(real("norms/concreteness.tsv"))) == 39_954
+    assert sum(map(len, read_captions(real("flickr8k/Flickr8k.lemma.token.txt")).values())) == 5 * 8091

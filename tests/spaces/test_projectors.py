@@ -1,0 +1,90 @@
+import numpy as np
+import pytest
+from scipy import linalg
+from scipy.optimize import approx_fprime
+from sklearn.linear_model import Ridge
+
+from wampimuk.base.errors import InputError
+from wampimuk.spaces import mappings
+from wampimuk.spaces.matrices import unit
+from wampimuk.spaces.projectors import METHODS, Projector
+
+RNG = np.random.default_rng(0)
+V = RNG.normal(size=(200, 6))
+W = V @ RNG.normal(size=(6, 4)) + 0.3 * RNG.normal(size=(200, 4))
+
+
+def test_linear_is_equation_1():
+    np.testing.assert_allclose(Projector("linear").fit(V, W).predict(V), V @ linalg.inv(V.T @ V) @ V.T @ W, atol=1e-4)
+
+
+def test_cca_is_equation_2():
+    v, w = V - V.mean(0), W - W.mean(0)
+    cross = np.block([[np.zeros((6, 6)), v.T @ w], [w.T @ v, np.zeros((4, 4))]])
+    directions = linalg.eigh(cross, linalg.block_diag(v.T @ v, w.T @ w))[1][:, -4:]
+    expected = v @ directions[:6] @ linalg.inv(directions[6:]) + W.mean(0)
+    np.testing.assert_allclose(Projector("cca", penalty=0).fit(V, W).predict(V), expected, atol=1e-4)
+
+
+def test_svd_is_equation_3():
+    z = np.linalg.svd(np.hstack([V, W]))[2][:3].T
+    expected = (np.hstack([V, np.zeros_like(W)]) @ z @ z.T)[:, 6:]
+    np.testing.assert_allclose(Projector("svd", rank=3).fit(V, W).predict(V), expected, atol=1e-4)
+
+
+def test_ridge_is_scikit_learns():
+    expected = Ridge(alpha=0.5 * len(V) * V.var(axis=0).mean()).fit(V, W + 3).predict(V)
+    np.testing.assert_allclose(Projector(penalty=0.5).fit(V, W + 3).predict(V), expected, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("shapes", "loss"),
+    [
+        ([(6, 3), (3,), (3, 4), (4,)], lambda parts: mappings.network_loss(parts, V, unit(W), 0.3, 0.1)),
+        ([(6, 4)], lambda parts: mappings.ranking_loss(parts, V, W[:5], np.arange(200) % 5, 0.1)),
+    ],
+)
+def test_gradients_match_finite_differences(shapes, loss):
+    def at(flat):
+        pieces = np.split(flat, np.cumsum([np.prod(shape) for shape in shapes])[:-1])
+        return loss([piece.reshape(shape) for piece, shape in zip(pieces, shapes, strict=True)])
+
+    point = np.random.default_rng(1).normal(size=sum(map(np.prod, shapes)))
+    analytic = np.concatenate([part.ravel() for part in at(point)[1]])
+    np.testing.assert_allclose(analytic, approx_fprime(point, lambda flat: at(flat)[0]), atol=1e-5)
+
+
+def test_the_network_learns_what_no_linear_map_can_and_sparsity_quietens_it():
+    plane = V[:, :2] + 5
+    target = np.eye(2)[(V[:, 0] * V[:, 1] > 0).astype(int)]
+    fitted = {s: Projector("network", sparsity=s, iterations=200).fit(plane, target) for s in (0, 0.3)}
+    assert np.diag(fitted[0].cosines(plane, target)).mean() > 0.95
+    assert np.diag(Projector().fit(plane, target).cosines(plane, target)).mean() < 0.8
+    assert fitted[0.3].activations(plane).mean() < fitted[0].activations(plane).mean() - 0.5
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("reverse", [False, True])
+def test_unseen_concepts_are_found_in_both_directions_from_singular_data(method, reverse, tmp_path):
+    rng = np.random.default_rng(2)
+    meanings = unit(rng.normal(size=(50, 5)))
+    words, looks = (meanings @ np.linalg.qr(rng.normal(size=(size, 5)))[0].T for size in (60, 70))
+    source, target = (words, looks) if reverse else (looks, words)
+    projector = Projector(method, centre=True).fit(np.tile(source[:40], (3, 1)), np.tile(target[:40], (3, 1)))
+    projector.save(tmp_path / "p.npz")
+    cosines = Projector.load(tmp_path / "p.npz").cosines(source[40:], target[40:])
+    np.testing.assert_array_equal(cosines, projector.cosines(source[40:], target[40:]))
+    assert cosines.argmax(axis=1).tolist() == list(range(10))
+
+
+def test_refusals():
+    for call, cause in {
+        lambda: Projector("lasso").fit(V, W): "unknown projector",
+        lambda: Projector().fit(V, W[:5]): "200 sources and 5 targets",
+        lambda: Projector().fit(V * np.nan, W): "finite",
+        lambda: Projector(penalty=-1).fit(V, W): "penalty",
+        lambda: Projector().predict(V): "not been fitted",
+        lambda: Projector().fit(V, W).predict(W): "6 dimensions, not 4",
+    }.items():
+        with pytest.raises(InputError, match=cause):
+            call()

@@ -1,0 +1,126 @@
+import cv2
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+from sklearn.pipeline import make_pipeline
+
+from wampimuk.base.errors import InputError
+from wampimuk.spaces import sift
+from wampimuk.spaces.cache import cached_features
+from wampimuk.spaces.matrices import unit
+from wampimuk.spaces.pretrained import MODEL, pretrained_features
+from wampimuk.spaces.projectors import Projector
+from wampimuk.spaces.visual import VisualSpace
+
+
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("WAMPIMUK_CACHE", str(tmp_path / "cache"))
+
+
+def blobs(count, size=32, seed=0):
+    coarse = np.random.default_rng(seed).integers(0, 256, (count, size // 4, size // 4, 3), dtype=np.uint8)
+    return [cv2.resize(image, (size, size), interpolation=cv2.INTER_CUBIC) for image in coarse]
+
+
+def stripes(angle, seed):
+    rng = np.random.default_rng(seed)
+    y, x = np.mgrid[:32, :32]
+    wave = np.sin(x * np.cos(angle) + y * np.sin(angle) + rng.uniform(0, 7))
+    return (128 + 60 * wave[..., None] + rng.normal(0, 10, (32, 32, 3))).astype(np.uint8)
+
+
+def test_descriptors_agree_with_opencvs():
+    (image,) = blobs(1, 64)
+    points = [cv2.KeyPoint(float(x), float(y), cell / 1.5, 0) for cell, at in sift.grid(64) for y in at for x in at]
+    theirs = cv2.SIFT_create(sigma=0.8).compute(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), points)[1]
+    assert (sift.describe([image], 64)[0] * unit(theirs)).sum(axis=1).min() > 0.98
+    root = np.sqrt(theirs / theirs.sum(axis=1, keepdims=True))
+    assert (sift.describe([image], 64, root=True)[0] * root).sum(axis=1).min() > 0.98
+
+
+def test_only_colour_sift_tells_flat_colours_apart():
+    red, green = (np.full((32, 32, 3), colour, np.uint8) for colour in ([200, 0, 0], [0, 102, 0]))
+    assert np.ptp(sift.describe([red, green], 32), axis=0).max() < 1e-3
+    assert np.linalg.norm(np.diff(sift.describe([red, green], 32, colour=True), axis=0), axis=2).min() > 1
+
+
+def test_each_patch_gets_its_nearest_word_and_its_own_region():
+    descriptors = sift.describe(blobs(4), 32)
+    axes, centres = sift.learn_vocabulary(descriptors.reshape(-1, 128), 20, seed=0)
+    nearest = cdist(descriptors.reshape(-1, 128) @ axes, centres).argmin(axis=1)
+    np.testing.assert_array_equal(sift.quantise(descriptors, axes, centres).ravel(), nearest)
+    quadrants = [2 * (y > 64) + (x > 64) for _, at in sift.grid(128) for y in at for x in at]
+    assert sift.regions_of(128, 4).tolist() == quadrants
+    assert set(sift.regions_of(16, 16)) == set(range(16))
+
+
+@pytest.mark.parametrize("options", [{}, {"colour": True, "root": True, "weighting": "root", "regions": 16}])
+def test_new_images_are_recognised_through_a_pipeline(options):
+    kinds = np.arange(60) % 3
+    images = [stripes(kind * np.pi / 3, seed) for seed, kind in enumerate(kinds)]
+    pipeline = make_pipeline(VisualSpace(words=32, dimensions=8, **options), Projector())
+    pipeline.fit(images[:30], np.eye(3)[kinds[:30]])
+    np.testing.assert_array_equal(pipeline.predict(images[30:]).argmax(axis=1), kinds[30:])
+
+
+def test_a_concept_is_the_lmi_of_its_images_summed_counts(tmp_path):
+    images, groups = blobs(6), [[0, 1, 2], [2, 3], [4], [5, 0]]
+    space = VisualSpace(words=16, regions=1).fit(images, groups=groups)
+    words = sift.quantise(sift.describe(images, 32), space.arrays_["axes"], space.arrays_["centres"])
+    counts = np.array([np.bincount(words[group].ravel(), minlength=16) for group in groups])
+    lmi = unit(counts * np.log(np.maximum(counts * counts.sum() / np.outer(counts.sum(1), counts.sum(0)), 1)))
+    space.save(tmp_path / "visual.npz")
+    vectors = VisualSpace.load(tmp_path / "visual.npz").transform(images, groups=groups)
+    np.testing.assert_allclose(vectors @ vectors.T, lmi @ lmi.T, atol=1e-4)
+
+
+def test_the_random_control_knows_an_image_again_and_nothing_else():
+    images = blobs(400)
+    space = VisualSpace("random").fit(images)
+    nudged = [image ^ np.uint8(1) for image in images]
+    np.testing.assert_allclose(space.transform(images[::-1]), space.transform(images)[::-1], atol=1e-6)
+    assert abs((space.transform(images) * space.transform(nudged)).sum(axis=1).mean()) < 0.01
+
+
+def test_a_stopped_job_resumes():
+    images, encoded = blobs(10), []
+
+    def encode(block):
+        if len(encoded) == 4 and stop:
+            raise KeyboardInterrupt
+        encoded.extend(block)
+        return [image[0, 0] for image in block]
+
+    stop = True
+    with pytest.raises(KeyboardInterrupt):
+        list(cached_features(images, encode, "corner", np.uint8, batch=4))
+    stop = False
+    features = list(cached_features(images[::-1], encode, "corner", np.uint8, batch=4))
+    np.testing.assert_array_equal(features, [image[0, 0] for image in images[::-1]])
+    assert len(encoded) == 10
+
+
+def test_dinov2_is_given_images_as_its_own_processor_would_give_them():
+    transformers = pytest.importorskip("transformers")
+    images = blobs(2, 56)
+    processor = transformers.BitImageProcessorPil.from_pretrained(MODEL)
+    inputs = processor(images, do_resize=False, do_center_crop=False, return_tensors="pt")
+    expected = transformers.AutoModel.from_pretrained(MODEL)(**inputs).pooler_output.detach()
+    np.testing.assert_allclose(pretrained_features(images, size=56)[:, :384], expected, atol=2e-3)
+
+
+@pytest.mark.parametrize(
+    ("options", "images", "cause"),
+    [
+        ({"encoder": "surf"}, blobs(3), "unknown encoder"),
+        ({"regions": 5}, blobs(3), "regions"),
+        ({}, blobs(3), "too few for 4,096"),
+        ({"words": 4}, blobs(1), "at least 2"),
+        ({"words": 4}, blobs(1) * 3, "all alike"),
+        ({"words": 4}, np.zeros((3, 32, 32, 3)), "must be uint8"),
+    ],
+)
+def test_refusals(options, images, cause):
+    with pytest.raises(InputError, match=cause):
+        VisualSpace(**options).fit(images)
