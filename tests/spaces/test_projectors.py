@@ -56,7 +56,8 @@ def test_gradients_match_finite_differences(shapes, loss):
 
 def test_the_network_learns_what_no_linear_map_can_and_sparsity_quietens_it():
     plane = V[:, :2] + 5
-    target = np.eye(2)[(V[:, 0] * V[:, 1] > 0).astype(int)]
+    words = np.linalg.qr(np.random.default_rng(0).normal(size=(30, 2)))[0].T
+    target = words[(V[:, 0] * V[:, 1] > 0).astype(int)]
     fitted = {s: Projector("network", sparsity=s, iterations=200).fit(plane, target) for s in (0, 0.3)}
     assert np.diag(fitted[0].cosines(plane, target)).mean() > 0.95
     assert np.diag(Projector().fit(plane, target).cosines(plane, target)).mean() < 0.8

@@ -82,7 +82,7 @@ def network(
     rng = np.random.default_rng(seed)
     mean, scale, inputs = _standardise(source)
     shapes = (source.shape[1], hidden), (hidden, target.shape[1])
-    start = [part for shape in shapes for part in (rng.normal(0, 0.1 / shape[0] ** 0.5, shape), np.zeros(shape[1]))]
+    start = [part for shape in shapes for part in (rng.normal(0, 0.5 / shape[0] ** 0.5, shape), np.zeros(shape[1]))]
     goal = unit(target).astype(np.float32)
     first, first_bias, second, second_bias = _minimise(
         lambda parts: network_loss(parts, inputs, goal, sparsity, penalty), start, iterations
