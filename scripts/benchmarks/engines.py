@@ -3,11 +3,11 @@
 import gymnasium as gym
 import numba
 import numpy as np
+from benchmarks._timing import race
 from scipy import sparse
 from scipy.optimize import linprog
 
 import wampimuk
-from benchmarks._timing import race
 from wampimuk.agents.choosers.programme import plan_world
 from wampimuk.agents.learners.fast import Fast
 from wampimuk.base.storage import data_folder
@@ -53,8 +53,18 @@ def jumps():
     )
     ours, draws, loop = ours / runs, draws / runs, loop / bare() * wampimuk.theory(world).mean
     work = "One lifetime on `zipf:words=60000`"
-    yield f"{work}: speed over a bare alias loop", loop / ours, "at least 100", f"{ours * 1e3:.2f} ms, {loop * 1e3:.0f} ms"
-    yield f"{work}: cost over 60,000 exponentials", ours / draws, "at most 2", f"{ours * 1e3:.2f} ms, {draws * 1e3:.2f} ms"
+    yield (
+        f"{work}: speed over a bare alias loop",
+        loop / ours,
+        "at least 100",
+        f"{ours * 1e3:.2f} ms, {loop * 1e3:.0f} ms",
+    )
+    yield (
+        f"{work}: cost over 60,000 exponentials",
+        ours / draws,
+        "at most 2",
+        f"{ours * 1e3:.2f} ms, {draws * 1e3:.2f} ms",
+    )
 
 
 def trial_kernel(world):
@@ -65,7 +75,9 @@ def trial_kernel(world):
         lifetime.reset(rng, rng)
         lifetime.visit(world.uniform_mix, trials)
 
-    ours, on_zipf, on_same = race(live, bare_lifetime(wampimuk.load_world("zipf"), trials), bare_lifetime(world, trials))
+    ours, on_zipf, on_same = race(
+        live, bare_lifetime(wampimuk.load_world("zipf"), trials), bare_lifetime(world, trials)
+    )
     for name, loop in (("`zipf`", on_zipf), ("the same table", on_same)):
         detail = f"{trials / ours / 1e6:.0f} and {trials / loop / 1e6:.0f} million trials a second"
         yield f"Trial kernel on ADE20K: speed over the bare loop on {name}", loop / ours, "at least 0.5", detail

@@ -27,11 +27,16 @@ class Online:
         situations = len(view.observation)
         mix = np.full(situations, 1 / situations)
         if view.trials and situations > 1:
-            counts = view.counts().astype(np.float64)
-            counts.data /= np.repeat(counts.sum(axis=0), np.diff(counts.indptr))
-            estimate = csr_array(counts)
+            estimate = estimate_world(view)
             estimate = estimate[np.flatnonzero(np.diff(estimate.indptr))]
             # Few words bind, so starting from the rarest keeps the programme small.
-            rarest = np.argsort(estimate @ mix, kind="stable")[: 2 * situations]
+            rarest = np.argsort(estimate @ mix, kind="stable")[:situations]
             mix = self.explore * mix + (1 - self.explore) * solve(estimate, rarest, situations).mix
         return Visit(mix, max(self.batch, int(self.growth * view.trials)))
+
+
+def estimate_world(view: View) -> csr_array:
+    """P as the counts so far give it, with a row of zeros for each word not yet met."""
+    counts = view.counts().astype(np.float64)
+    counts.data /= np.repeat(counts.sum(axis=0), np.diff(counts.indptr))
+    return csr_array(counts)

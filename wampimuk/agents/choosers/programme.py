@@ -62,6 +62,8 @@ def solve(matrix: csr_array, first: np.ndarray | None = None, per_round: int | N
     solver = highspy.Highs()
     for option, value in _SOLVER.items():
         solver.setOptionValue(option, value)
+    if first is not None:
+        solver.setOptionValue("presolve", "off")  # it would leave the next round no basis to start from
     solver.addVars(columns, np.zeros(columns), np.full(columns, np.inf))
     solver.changeColsCost(columns, np.arange(columns, dtype=np.int32), np.ones(columns))
     chosen = np.empty(0, np.int64)
