@@ -22,9 +22,12 @@ _HOMES = {
     "load_world": "envs.loading",
     "plan": "experiments.predictions",
     "report": "experiments.stored",
+    "save_policy": "agents.rl.conversion",
     "save_results": "experiments.stored",
     "simulate": "experiments.simulation",
     "theory": "experiments.predictions",
+    "to_sb3": "agents.rl.adapter",
+    "train": "experiments.training",
 }
 __all__ = sorted(_HOMES)
 

@@ -32,6 +32,7 @@ AGENTS = {
     "natural": AgentEntry("choosers.fixed:natural", "the situations' shares", gets_world=True),
     "optimal": AgentEntry("choosers.fixed:optimal", "P", gets_world=True),
     "online": AgentEntry("choosers.online:Online"),
+    "rl": AgentEntry("rl.agent:load_agent"),
 }
 
 LEARNERS = {
@@ -46,6 +47,8 @@ def make_agent(spec: Any, world: World, options: Options) -> "Agent":
     """An agent from `name[:key=value,...]` or `module:Class[:key=value,...]`; an object is taken as it is."""
     if not isinstance(spec, str):
         agent = spec
+    elif spec.partition(":")[0].strip() == "rl":  # what follows the colon is a path, and a policy must fit the world
+        agent = _built_in(AGENTS["rl"].maker)(spec.partition(":")[2].strip(), world, options)
     elif _is_own(spec, AGENTS):
         agent = _make_own("agent", spec)
     else:

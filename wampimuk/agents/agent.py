@@ -19,6 +19,7 @@ class View:
         self.observation = lifetime.life.features.view()  # (situations, features), live
         self.observation.flags.writeable = False
         self.dwell = lifetime.options.dwell
+        self.coverage = lifetime.options.coverage
 
     @property
     def trials(self) -> int:

@@ -23,6 +23,7 @@ ENVIRONMENT = {
     "chatter_exponent": (float, "Zipf exponent of the chatter. Default 1."),
     "absent": (float, "Chance that the target is named but missing. Default 0."),
     "dwell": (int, "Trials in a visit. Default 1."),
+    "dwell_growth": (float, "Lengthen visits to this share of the mean trials a situation has had. Default 0."),
     "max_trials": (float, "Trials after which a lifetime is censored. Default: 100 passive medians."),
     "action": (str, "situation (default) or mix."),
     "observe": (str, "experience (default) or informed."),

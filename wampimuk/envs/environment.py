@@ -6,6 +6,7 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
+from wampimuk.base import limits
 from wampimuk.base.errors import InputError, check_choice
 from wampimuk.envs.learner import CompiledLearner, Learner
 from wampimuk.envs.lifetime import Lifetime
@@ -46,7 +47,7 @@ class WordLearningEnv(gym.Env[np.ndarray, Any]):
         self._source = world
         self.lifetime = Lifetime(first_world(world), learner, options, options.observe)
         self.observation_space, self.action_space = make_spaces(len(self.world.situations), options)
-        self._dwell, self._started = options.dwell, False
+        self._longest, self._started = limits.TRIALS, False
 
     @property
     def world(self) -> World:
@@ -65,7 +66,7 @@ class WordLearningEnv(gym.Env[np.ndarray, Any]):
             raise gym.error.ResetNeeded("call reset before step")
         lifetime = self.lifetime
         trials, known = lifetime.trials, lifetime.known
-        lifetime.visit(action, self._dwell)
+        lifetime.visit(action, min(lifetime.dwell, self._longest))
         reward = reward_rule(self.options)(lifetime.trials - trials, lifetime.known - known, len(lifetime.world.words))
         finished = lifetime.finished
         info = {"trials": lifetime.trials, "known": lifetime.known}
@@ -77,7 +78,7 @@ class WordLearningEnv(gym.Env[np.ndarray, Any]):
 
     def shorten_visits(self, most: int) -> None:
         """Make steps last at most `most` trials, so that a mix can change on the very trial its agent wants."""
-        self._dwell = min(self.options.dwell, most)
+        self._longest = most
 
     def render(self) -> Any:
         from wampimuk.envs.rendering import render

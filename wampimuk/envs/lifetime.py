@@ -9,7 +9,7 @@ from scipy.sparse import csc_array
 from wampimuk.base.errors import InputError
 from wampimuk.envs import kernels, state
 from wampimuk.envs.learner import CompiledLearner, Learner, Script, Setting, Trials, clear_beliefs, vocabulary_size
-from wampimuk.envs.options import Options
+from wampimuk.envs.options import Options, visit_length
 from wampimuk.envs.sampling import fill_slots
 from wampimuk.envs.scenes import MIX
 from wampimuk.envs.state import Life
@@ -81,6 +81,14 @@ class Lifetime:
     @property
     def over(self) -> bool:
         return self.known >= self.rules.goal or self.trials >= self.rules.max_trials
+
+    @property
+    def dwell(self) -> int:
+        """The length of the next step."""
+        options = self.options
+        if not options.dwell_growth:
+            return options.dwell
+        return visit_length(options.dwell, options.dwell_growth, self.trials, len(self.world.situations))
 
     def visit(self, choice: Any, trials: int, until_change: bool = False) -> None:
         """Run `trials` trials in a situation (a number) or a mix (weights), or fewer if the lifetime ends.

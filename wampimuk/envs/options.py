@@ -30,6 +30,7 @@ class Options:
     chatter_exponent: float = 1.0
     absent: float = 0.0
     dwell: int = 1
+    dwell_growth: float = 0.0
     coverage: float = 1.0
     max_trials: int | None = None
     action: str = "situation"
@@ -45,6 +46,7 @@ class Options:
             "chatter_exponent": check_number("chatter_exponent", self.chatter_exponent, 0, 10),
             "absent": check_number("absent", self.absent, 0, 1),
             "dwell": check_whole("dwell", self.dwell, 1, limits.TRIALS),
+            "dwell_growth": check_number("dwell_growth", self.dwell_growth, 0, 1000),
             "coverage": check_fraction("coverage", self.coverage, allow_one=True),
         }
         if self.max_trials is not None:
@@ -61,6 +63,11 @@ class Options:
     def trial_limit(self, world: World) -> int:
         """`max_trials`, or by default 100 times the passive median of Eq. 2."""
         return self.max_trials or world.derived(_default_limit)
+
+
+def visit_length(dwell: int, growth: float, trials: int, situations: int) -> int:
+    """`growth` times the mean trials a situation has had so far, in whole dwells, and at least one."""
+    return dwell * max(1, int(growth * trials / (situations * dwell)))
 
 
 def words_needed(coverage: float, words: int) -> int:

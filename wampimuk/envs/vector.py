@@ -49,7 +49,8 @@ class WordLearningVectorEnv(gym.vector.VectorEnv[np.ndarray, np.ndarray, np.ndar
         self.action_space = batch_space(self.single_action_space, num_envs)
 
         self._lives: Life | None = None
-        if isinstance(world, World) and isinstance(learner, CompiledLearner) and learner.told:
+        alike = isinstance(world, World) and not options.dwell_growth
+        if alike and isinstance(learner, CompiledLearner) and learner.told:
             self._lives = state.make_lives(num_envs, world, options, options.observe, False, 0)
         self.lifetimes = [
             Lifetime(first, copy.deepcopy(learner), options, options.observe, life=self._life(c))
@@ -133,7 +134,7 @@ class WordLearningVectorEnv(gym.vector.VectorEnv[np.ndarray, np.ndarray, np.ndar
                 kernels.visit_all(*arrays, chosen, mixes, self.options.dwell)
                 return
         for lifetime, action in zip(self.lifetimes, actions, strict=True):
-            lifetime.visit(action, self.options.dwell)
+            lifetime.visit(action, lifetime.dwell)
 
     def _clocks(self) -> tuple[np.ndarray, np.ndarray]:
         clocks = np.array([each.life.clock for each in self.lifetimes]) if self._lives is None else self._lives.clock

@@ -102,7 +102,7 @@ def live(agent: Agent, lifetime: Lifetime, view: View, env: WordLearningEnv | No
     while not lifetime.over:
         visit = agent.act(view)
         if not isinstance(visit, Visit):
-            choice, trials, until_change = visit, dwell, False
+            choice, trials, until_change = visit, lifetime.dwell, False
         else:
             choice, trials, until_change = (
                 visit.choice,
@@ -116,5 +116,5 @@ def live(agent: Agent, lifetime: Lifetime, view: View, env: WordLearningEnv | No
             continue
         end, changes = lifetime.trials + trials, lifetime.changes
         while lifetime.trials < end and not lifetime.over and not (until_change and lifetime.changes != changes):
-            env.shorten_visits(end - lifetime.trials)
+            env.shorten_visits(min(end - lifetime.trials, dwell) if until_change else end - lifetime.trials)
             env.step(choice)

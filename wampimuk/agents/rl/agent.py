@@ -1,0 +1,51 @@
+"""The `rl` agent, which acts by a stored policy and needs no torch."""
+
+from pathlib import Path
+
+import numpy as np
+
+from wampimuk.agents.agent import View, Visit
+from wampimuk.agents.rl.policy import Policy, read_policy
+from wampimuk.base.errors import InputError, check_choice
+from wampimuk.envs.options import Options, visit_length
+from wampimuk.envs.state import FEATURES
+from wampimuk.envs.world import World
+
+SHIPPED = Path(__file__).with_name("shipped")
+
+
+class PolicyAgent:
+    """Draws its choices as the policy did in training, for visits as long as they were there."""
+
+    def __init__(self, policy: Policy) -> None:
+        self.policy, self.observe = policy, policy.observe
+
+    def reset(self, rng: np.random.Generator) -> None:
+        self._rng = rng
+
+    def act(self, view: View) -> Visit:
+        policy = self.policy
+        scores = policy.scores(view.observation)
+        trials = visit_length(policy.dwell, policy.dwell_growth, view.trials, len(scores))
+        if policy.spread is not None:
+            return Visit(np.clip(self._rng.normal(scores, policy.spread), -1, 1), trials)
+        return Visit(int(np.argmax(scores + self._rng.gumbel(size=len(scores)))), trials)
+
+
+def load_agent(text: str, world: World, options: Options) -> PolicyAgent:
+    """The agent `rl:text`. The text is a path; or nothing or `observe=MODE`, for a policy that ships."""
+    if not text or text.startswith("observe="):
+        mode = check_choice("observe", text.removeprefix("observe=") or options.observe, FEATURES)
+        return PolicyAgent(read_policy(SHIPPED / f"{mode}.npz"))
+    policy = read_policy(Path(text).expanduser())
+    if policy.observe != options.observe:
+        raise InputError(
+            f"the policy {text} was trained on {policy.observe} observations, but this run gives {options.observe} "
+            f"ones: set observe to {policy.observe} (--observe {policy.observe})"
+        )
+    if policy.situations not in (None, len(world.situations)):
+        raise InputError(
+            f"the policy {text} fits only worlds of {policy.situations:,} situations, and this one has "
+            f"{len(world.situations):,}: a policy from `wampimuk train` fits any"
+        )
+    return PolicyAgent(policy)

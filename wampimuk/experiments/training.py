@@ -1,0 +1,166 @@
+"""`train`: PPO for a policy that chooses situations, judged against the baselines as it goes."""
+
+import copy
+import math
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from wampimuk import registry
+from wampimuk.agents.rl.agent import PolicyAgent
+from wampimuk.agents.rl.conversion import convert
+from wampimuk.agents.rl.policy import FILE_NAME, write_policy
+from wampimuk.agents.rl.trainer import COPIES, UPDATE, Trainer
+from wampimuk.analysis import statistics
+from wampimuk.base import limits
+from wampimuk.base.errors import InputError, check_fraction, check_number, check_whole
+from wampimuk.base.progress import log, progress
+from wampimuk.base.storage import check_free, load_arrays, save_arrays
+from wampimuk.envs.options import Options
+from wampimuk.envs.vector import WordLearningVectorEnv
+from wampimuk.experiments.engines import Job
+from wampimuk.experiments.simulation import _label
+from wampimuk.experiments.training_report import write_report
+from wampimuk.experiments.training_worlds import TrainingWorlds
+
+_DEFAULTS = {"reward": "words", "dwell_growth": 0.25}  # where training's defaults differ from the environment's
+_BASELINES = {"experience": ("passive", "optimal"), "informed": ("passive", "optimal")}
+_CHECKPOINT, _CHECKPOINT_VERSION = "checkpoint.npz", 1
+_UPDATES_A_CHECKPOINT = 10
+_PATIENCE = 5  # an evaluation censors the policy at this many times the slowest baseline's median
+_COLUMNS = ["world", "agent", "steps", "median", "median_low", "median_high", "censored"]
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """What `train` made."""
+
+    policy: Path
+    steps: int
+    evaluations: pd.DataFrame  # `_COLUMNS`; the policy is the agent "rl", and a baseline's steps are 0
+    report: Path | None
+
+    @property
+    def agent(self) -> str:
+        """The policy, as `simulate` takes it."""
+        return f"rl:{self.policy}"
+
+
+def train(
+    world: Any,
+    out: str | Path,
+    *,
+    steps: int = 200_000,
+    seed: int = 0,
+    learner: Any = "fast",
+    gamma: float = 0.5,
+    learning_rate: float = 0.01,
+    evaluations: int = 10,
+    runs: int = 20,
+    resume: bool = False,
+    overwrite: bool = False,
+    **settings: Any,
+) -> Training:
+    """Train a policy that runs on any number of situations.
+
+    Args:
+        world: Whatever `load_world` takes, a function from a NumPy generator to a world, or a list of those.
+            `permuted` and `sunlike` without a seed give a fresh world for each lifetime.
+        out: A folder for the policy, its checkpoint and its report.
+        steps: Visits to learn from, rounded up to a multiple of 2,048.
+        seed: The same seed gives the same policy, interrupted or not.
+        learner: A name, a `module:Class` string or a learner object.
+        gamma: PPO's discount for each visit.
+        learning_rate: Adam's.
+        evaluations: How many times to judge the policy on the way. With 0 there is no report.
+        runs: Lifetimes in each evaluation.
+        resume: Carry on from the checkpoint in `out`, up to `steps` in all.
+        overwrite: Replace earlier training there.
+        settings: The environment's options, and those for reading a table. Here `reward` defaults to "words" and
+            `dwell_growth` to 0.25.
+    """
+    out = Path(out).expanduser()
+    updates = math.ceil(check_whole("steps", steps, 1, limits.TRIALS) / UPDATE)
+    seed, runs = check_whole("seed", seed, 0), check_whole("runs", runs, 1, limits.RUNS)
+    evaluations = min(check_whole("evaluations", evaluations, 0), updates)
+    gamma, learning_rate = check_number("gamma", gamma, 0, 1), check_fraction("learning_rate", learning_rate)
+    if out.is_file():
+        raise InputError(f"{out} is a file, and training needs a folder")
+    if resume and not (out / _CHECKPOINT).exists():
+        raise InputError(f"there is no checkpoint in {out} to resume from")
+    check_free(out, overwrite or resume)
+    options, reading = registry.make_options(_DEFAULTS | settings)
+    worlds, made_learner = TrainingWorlds(world, reading), registry.make_learner(learner)
+    recipe = {
+        "worlds": worlds.names,
+        "learner": _label(learner),
+        "seed": seed,
+        "gamma": gamma,
+        "learning_rate": learning_rate,
+        **{field.name: getattr(options, field.name) for field in fields(options)},
+        "reward": _label(options.reward),
+        "world_hashes": [each.digest for each in worlds.examples],
+    }
+    trainer = Trainer(WordLearningVectorEnv(COPIES, worlds.source, made_learner, options), seed, gamma, learning_rate)
+    rows = _resume(trainer, out, recipe) if resume else []
+    judge = _Judge(worlds, copy.deepcopy(made_learner), options, runs, rows)
+    judged_at = {math.ceil(updates * (k + 1) / evaluations) for k in range(evaluations)}
+
+    with progress("training", updates * UPDATE) as advance:
+        advance(trainer.steps)
+        for update in range(trainer.steps // UPDATE + 1, updates + 1):
+            trainer.update()
+            advance(UPDATE)
+            if update in judged_at or update == updates or update % _UPDATES_A_CHECKPOINT == 0:
+                policy = convert(trainer.model, {"algorithm": "PPO", **recipe})
+                if update in judged_at:
+                    judge.evaluate(PolicyAgent(policy), trainer.steps)
+                write_policy(policy, out / FILE_NAME)
+                arrays, state = trainer.state()
+                stored = {"recipe": recipe, "state": state, "evaluations": rows}
+                save_arrays(out / _CHECKPOINT, "checkpoint", _CHECKPOINT_VERSION, arrays, stored)
+    table = pd.DataFrame(rows, columns=_COLUMNS)
+    report = write_report(out, table, recipe, dict(zip(worlds.names, worlds.fresh, strict=True))) if rows else None
+    return Training(out / FILE_NAME, trainer.steps, table, report)
+
+
+def _resume(trainer: Trainer, out: Path, recipe: dict[str, Any]) -> list[list[Any]]:
+    """Restore the trainer, and return the evaluations so far."""
+    arrays, stored = load_arrays(out / _CHECKPOINT, "checkpoint", _CHECKPOINT_VERSION)
+    for name, value in stored["recipe"].items():
+        if recipe[name] != value:
+            change = (
+                "another version of this world" if name == "world_hashes" else f"{name} {value}, not {recipe[name]}"
+            )
+            raise InputError(f"cannot resume: the training in {out} had {change}")
+    trainer.restore(arrays, stored["state"])
+    return stored["evaluations"]
+
+
+class _Judge:
+    """Adds to `rows` the medians of the policy and, the first time, of the baselines, on each held-out world."""
+
+    def __init__(self, worlds: TrainingWorlds, learner: Any, options: Options, runs: int, rows: list[Any]) -> None:
+        self._worlds = {name: worlds.held_out(index) for index, name in enumerate(worlds.names)}
+        self._learner, self._options, self._runs, self._rows = learner, options, runs, rows
+
+    def evaluate(self, agent: PolicyAgent, steps: int) -> None:
+        for name, world in self._worlds.items():
+            if not any(row[0] == name for row in self._rows):
+                for baseline in _BASELINES[self._options.observe]:
+                    self._run(name, baseline, registry.make_agent(baseline, world, self._options), 0, self._options)
+            baselines = {row[1]: row[3] for row in self._rows if row[0] == name and row[1] != "rl"}
+            limit = int(min(_PATIENCE * max(baselines.values()), self._options.trial_limit(world)))
+            median = self._run(name, "rl", agent, steps, replace(self._options, max_trials=limit))
+            others = ", ".join(f"{baseline} {value:,.0f}" for baseline, value in baselines.items())
+            log.info(f"{steps:,} steps: median {median:,.0f} trials on {name} ({others})")
+
+    def _run(self, world: str, name: str, agent: Any, steps: int, options: Options) -> float:
+        outcomes = Job(self._worlds[world], agent, self._learner, options, 0).outcomes(range(self._runs))
+        times = np.array([np.inf if each.censored else each.trials for each in outcomes])
+        median = statistics.median(times)
+        self._rows.append([world, name, steps, *median, int(np.isinf(times).sum())])
+        return median.value
