@@ -46,9 +46,9 @@ def scene_rows(world: World, label: str) -> Iterator[Row]:
 
 def rare_object_rows(table: Path, label: str) -> Iterator[Row]:
     for least in (5, 10):
-        yield Row(
-            f"{label}: ratio of bounds, objects counted {least} times or more", None, plan(table, min_count=least).ratio
-        )
+        ideal = {agent: LearningTime(p) for agent, p in marginals(load_world(table, min_count=least)).items()}
+        name = f"{label}: ratio of medians, objects counted at least {least} times"
+        yield Row(name, None, ideal["passive"].quantile(0.5) / ideal["optimal"].quantile(0.5))
 
 
 class Literal:
