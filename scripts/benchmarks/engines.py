@@ -14,7 +14,7 @@ from wampimuk.base.storage import data_folder
 from wampimuk.envs.lifetime import Lifetime
 from wampimuk.envs.options import Options
 from wampimuk.envs.sampling import alias_table
-from wampimuk.experiments.engines import CURVES, Job
+from wampimuk.experiments.engines import Job
 
 ENV = "wampimuk/WordLearning-v0"
 
@@ -47,7 +47,7 @@ def jumps():
     job, rng = Job(world, wampimuk.FixedMix([1]), Fast(), Options(), 0), np.random.default_rng(0)
     bare = bare_lifetime(world, 10**9)
     ours, loop, draws = race(
-        lambda: list(job.outcomes(range(CURVES, CURVES + runs))),
+        lambda: list(job.outcomes(range(job.curves, job.curves + runs))),
         bare,
         lambda: [rng.standard_exponential(60_000).size for _ in range(runs)],
     )

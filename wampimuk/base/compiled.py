@@ -51,3 +51,25 @@ def kernel(function: F) -> F:
 def inline(function: F) -> F:
     """Compile a piece of a kernel, to be merged into its callers."""
     return cast(F, numba.njit(error_model="numpy", _nrt=False, forceinline=True)(function))
+
+
+class Shortcut:
+    """Repeats a call to a kernel without Numba's search by argument types, which costs more than a short visit does.
+
+    Compiled code trusts its arguments, so the caller must pass another `key` object whenever their types may change.
+    """
+
+    def __init__(self) -> None:
+        self._key: Any = self
+        self._entry: Any = None
+
+    def call(self, function: Any, key: Any, *arguments: Any) -> Any:
+        if key is not self._key:
+            self._key, self._entry = key, None
+            return function(*arguments)
+        if self._entry is None:
+            self._entry = function.compile(tuple(map(numba.typeof, arguments)))
+        return self._entry(*arguments)
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return Shortcut, ()

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csc_array
 
+from wampimuk.base.compiled import Shortcut
 from wampimuk.base.errors import InputError
 from wampimuk.envs import kernels, state
 from wampimuk.envs.learner import CompiledLearner, Learner, Script, Setting, Trials, clear_beliefs, vocabulary_size
@@ -54,6 +55,7 @@ class Lifetime:
         )
         self.on_trials: Callable[[np.ndarray], None] | None = None  # if set, gets every block of trials played
         self.trials = self.known = self.changes = 0
+        self._shortcut = Shortcut()
 
     def reset(self, trials_rng: np.random.Generator, learner_rng: np.random.Generator) -> None:
         life = self.life
@@ -133,9 +135,8 @@ class Lifetime:
             if self.on_trials:
                 scratch = scratch._replace(trials=self._new_block(count))
                 count = len(scratch.trials)
-            self.trials, self.known, self.changes = kernels.visit(
-                self.table, self.rules, self.life, scratch, learner.memory, situation, count, watch
-            )
+            arguments = self.table, self.rules, self.life, scratch, learner.memory, situation, int(count), watch
+            self.trials, self.known, self.changes = self._shortcut.call(kernels.visit, learner.memory, *arguments)
             if self.on_trials:
                 self.on_trials(scratch.trials[: self.trials - start])
             if watch and self.changes != changes:

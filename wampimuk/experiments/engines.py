@@ -22,9 +22,6 @@ from wampimuk.experiments.guesses import Guesses, first_guesses
 
 ENGINES = ("auto", "kernel", "env")
 
-CURVES = 100
-"""Vocabulary curves are kept for this many runs. A curve costs the jump engine far more than a time does."""
-
 TRIALS, AGENT, LEARNER = range(3)
 
 
@@ -51,6 +48,11 @@ class Job:
     seed: int
     engine: str = "auto"
 
+    @property
+    def curves(self) -> int:
+        """How many runs keep their vocabulary curves, which in a large world cost far more than times and vary less."""
+        return min(max(1_000_000 // len(self.world.words), 10), 100)
+
     def outcomes(self, runs: Sequence[int]) -> Iterator[Outcome]:
         ideal = type(self.learner) is Fast and self.options.labels == 1
         if self.engine == "auto" and ideal and type(self.agent) is FixedMix:
@@ -63,12 +65,12 @@ class Job:
         for run in runs:
             rng = stream(self.seed, run, TRIALS)
             time = jumps.time(rng)
-            if time <= limit and run >= CURVES:
+            if time <= limit and run >= self.curves:
                 yield Outcome("jump", time, goal, False, None)
                 continue
             acquired = jumps.acquisitions(rng)
             curve = np.searchsorted(np.sort(acquired[acquired > 0]), points, "right")
-            yield Outcome("jump", min(time, limit), int(curve[-1]), time > limit, curve if run < CURVES else None)
+            yield Outcome("jump", min(time, limit), int(curve[-1]), time > limit, curve if run < self.curves else None)
 
     def _step(self, runs: Sequence[int]) -> Iterator[Outcome]:
         observe = getattr(self.agent, "observe", None) or self.options.observe
@@ -89,7 +91,7 @@ class Job:
             if engine is None:
                 engine = "env" if env else "kernel"
                 live(agent, lifetime, View(lifetime, observe), env)
-            curve = lifetime.curve() if run < CURVES else None
+            curve = lifetime.curve() if run < self.curves else None
             guesses = first_guesses(lifetime, examples=run == 0)
             yield Outcome(engine, lifetime.trials, lifetime.known, not lifetime.finished, curve, guesses=guesses)
 
