@@ -8,13 +8,15 @@ import typer
 
 from wampimuk.base.errors import InputError
 from wampimuk.base.progress import show_progress
-from wampimuk.cli import data, predictions, replicate, simulation, space, train
+from wampimuk.cli import data, predictions, replicate, simulation, space, sweep, train
 
 app = typer.Typer(help="Simulate word learning, and set learning times beside theory.", add_completion=False)
 app.command()(predictions.theory)
 app.command()(predictions.plan)
 app.command()(simulation.simulate)
+app.command()(sweep.sweep)
 app.command()(simulation.report)
+app.command()(sweep.export)
 app.command()(train.train)
 app.add_typer(data.app, name="data")
 app.add_typer(replicate.app, name="replicate")

@@ -41,17 +41,19 @@ def _write_csv(path: Path, header: str, rows: Iterable[Sequence[object]]) -> Non
         writer.writerows(rows)
 
 
+def spreadsheet_text(name: str) -> str:
+    """A spreadsheet would run a name such as =1+1, so it gets an apostrophe, which the table reader takes off again."""
+    return f"'{name}" if re.match(r"\s*'*[=+@-]", name) else name
+
+
 def write_counts(counts: Counts, path: Path) -> None:
     """Write a `scene,object,count` table that `read_counts` reads back unchanged."""
-
-    def as_text(names: Sequence[str]) -> list[str]:
-        # A spreadsheet would run a name such as =1+1. The reader takes the apostrophe off again.
-        return [f"'{name}" if re.match(r"'*[=+@-]", name) else name for name in names]
 
     def number(value: float) -> str:
         return re.sub(r"^[1-9]\d{0,2}\.\d{3}$", r"\g<0>0", repr(value).removesuffix(".0"))  # 1.234 could be 1234
 
-    words, situations, entries = as_text(counts.words), as_text(counts.situations), counts.matrix.tocoo()
+    words, situations = (list(map(spreadsheet_text, names)) for names in (counts.words, counts.situations))
+    entries = counts.matrix.tocoo()
     rows = zip(entries.col.tolist(), entries.row.tolist(), entries.data.tolist(), strict=True)
     with atomic(path) as partial:
         _write_csv(partial, "scene,object,count", ((situations[j], words[i], number(value)) for j, i, value in rows))

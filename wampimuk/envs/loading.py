@@ -20,14 +20,17 @@ GENERATORS: dict[str, Callable[..., World]] = {
 }
 
 
+def is_generator(source: Any) -> bool:
+    return isinstance(source, str) and source.partition(":")[0].strip() in GENERATORS
+
+
 def load_world(source: Any, **reading: Any) -> World:
     """A world from a generator (`"zipf:words=1000"`), a file, a folder, a DataFrame or an array.
 
     `reading` holds the options for reading a table, such as `min_count`. A generator's name wins over a file of the
     same name: write `./zipf` for the file.
     """
-    name = source.partition(":")[0].strip() if isinstance(source, str) else None
-    if isinstance(source, World) or name in GENERATORS:
+    if isinstance(source, World) or is_generator(source):
         if reading:
             raise InputError(f"{next(iter(reading))} applies only to a world that is read from a table")
         if isinstance(source, World):

@@ -66,7 +66,7 @@ def simulate(
     mixes = {name: agent for name, agent in made.items() if type(agent) is FixedMix}
     marginals = {name: agent.marginal(loaded, goal) for name, agent in mixes.items()}
     if isinstance(made_learner, CompiledLearner):
-        _check_learnable(made_learner.unlearnable(loaded, options), loaded, options)
+        check_learnable(made_learner.unlearnable(loaded, options), loaded, options)
 
     outcomes = {
         name: list(track(_outcomes(Job(loaded, agent, made_learner, options, seed, engine), runs, jobs), name, runs))
@@ -128,7 +128,7 @@ def _name_agents(agents: Any) -> dict[str, Any]:
     return dict(pairs)
 
 
-def _check_learnable(stuck: np.ndarray, world: World, options: Options) -> None:
+def check_learnable(stuck: np.ndarray, world: World, options: Options) -> None:
     if not len(stuck):
         return
     words = len(world.words)

@@ -1,22 +1,24 @@
-"""Results on disk: a folder of Parquet tables, a JSON manifest and a report."""
+"""Results and sweeps on disk, and their reports."""
 
-import json
 import platform
-from collections.abc import Mapping
-from contextlib import ExitStack
+from collections.abc import Collection
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 import wampimuk
 from wampimuk.analysis.results import Results
+from wampimuk.analysis.sweeps import Sweep
 from wampimuk.base.errors import InputError
-from wampimuk.base.storage import atomic, check_format, check_free
+from wampimuk.base.progress import log
+from wampimuk.base.storage import check_free
+from wampimuk.experiments.tables import damage_in, has_manifest, load_tables, read_manifest, save_tables
 
-VERSION = 1
-MANIFEST = "manifest.json"
+CELLS = "cells"
+"""The folder in which a sweep keeps each cell's results."""
+
+_SETTINGS = ("world", "agents", "learner", "runs", "seed", "options", "versions")
+_SUMMARISED = ("runs", "first_guesses")
 
 
 def package_versions() -> dict[str, str]:
@@ -24,52 +26,63 @@ def package_versions() -> dict[str, str]:
     return {"wampimuk": wampimuk.__version__, "python": platform.python_version(), **others}
 
 
-def save_tables(folder: Path, kind: str, settings: Mapping[str, Any], tables: Mapping[str, pd.DataFrame]) -> None:
-    """Write every file in full before any takes its place, and the manifest last: with it, the folder is whole."""
-    manifest = {"format": f"wampimuk-{kind}", "version": VERSION, "tables": list(tables), "settings": settings}
-    with atomic(folder / MANIFEST) as partial, ExitStack() as stack:
-        partial.write_text(json.dumps(manifest, indent=1, ensure_ascii=False), encoding="utf-8")
-        for name, table in tables.items():
-            table.to_parquet(stack.enter_context(atomic(folder / f"{name}.parquet")), index=False)
-        (folder / MANIFEST).unlink(missing_ok=True)
-
-
-def load_tables(folder: Path, kind: str) -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:
-    """The settings and tables that `save_tables` wrote."""
-    if not (folder / MANIFEST).is_file():
-        raise InputError(
-            f"{folder} holds no {kind}: it has no {MANIFEST}" if folder.exists() else f"no such folder: {folder}"
-        )
-    try:
-        manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
-        check_format(folder / MANIFEST, manifest, kind, VERSION)
-        return manifest["settings"], {name: pd.read_parquet(folder / f"{name}.parquet") for name in manifest["tables"]}
-    except InputError:
-        raise
-    except (ValueError, KeyError, OSError) as error:
-        raise InputError(f"{folder} is damaged: {error}") from error
-
-
 def save_results(results: Results, folder: str | Path, *, overwrite: bool = False) -> None:
     """Store results in a folder, for `load_results`."""
+    if not isinstance(results, Results):
+        raise InputError(f"only what `simulate` returns can be saved, not a {type(results).__name__}")
     check_free(Path(folder), overwrite)
     save_tables(Path(folder), "results", results.settings, results.tables)
 
 
-def load_results(folder: str | Path) -> Results:
-    """Open stored results. Their `tables` are DataFrames."""
-    return Results(*load_tables(Path(folder), "results"))
+def load_results(folder: str | Path) -> Results | Sweep:
+    """Open stored results, or the finished cells of a sweep. Their `runs` and `tables` are DataFrames."""
+    folder = Path(folder)
+    if read_manifest(folder, "results", "sweep")["format"] == "wampimuk-results":
+        return _load_simulation(folder)
+    sweep = load_sweep(folder)
+    if sweep.missing:
+        total = len(sweep.settings["cells"])
+        log.warning(f"{len(sweep.missing):,} of the {total:,} cells in {folder} are unfinished, and are left out")
+    return sweep
 
 
-def report(results: Results | str | Path, out: str | Path | None = None, *, overwrite: bool = False) -> Path:
-    """Write `out/report.html` and its figures, from results or their folder (which is then the default `out`)."""
+def _load_simulation(folder: Path, only: Collection[str] | None = None) -> Results:
+    settings, tables = load_tables(folder, "results", only)
+    with damage_in(folder):
+        return Results({key: settings[key] for key in _SETTINGS} | settings, {"runs": tables["runs"]} | tables)
+
+
+def load_cell(folder: Path, cell: dict[str, Any]) -> Results | None:
+    """As much of a sweep's cell as its summary needs, or None if it is unfinished."""
+    place = folder / CELLS / cell["folder"]
+    return _load_simulation(place, _SUMMARISED) if has_manifest(place) else None
+
+
+def load_sweep(folder: Path) -> Sweep:
+    settings, _ = load_tables(folder, "sweep")
+    with damage_in(folder):
+        cells, home = settings["cells"], folder.resolve()
+        loaded = {number: load_cell(folder, cell) for number, cell in enumerate(cells)}
+        return Sweep(
+            {key: settings[key] for key in ("study", "worlds", "versions")} | settings,
+            {number: results for number, results in loaded.items() if results},
+            lambda number: _load_simulation(home / CELLS / cells[number]["folder"]),
+            folder,
+        )
+
+
+def report(results: Results | Sweep | str | Path, out: str | Path | None = None, *, overwrite: bool = False) -> Path:
+    """Write `out/report.html` and its figures, from results, a sweep or their folder (then the default `out`)."""
     from wampimuk.analysis.report import write_report
+    from wampimuk.analysis.sweep_report import write_sweep_report
 
-    if not isinstance(results, Results):
+    if not isinstance(results, Results | Sweep):
         out = out or results
         results = load_results(results)
     if out is None:
         raise InputError("say which folder the report goes in")
     for name in ("report.html", "figures"):
         check_free(Path(out) / name, overwrite)
+    if isinstance(results, Sweep):
+        return write_sweep_report(results, Path(out))
     return write_report([results], Path(out))

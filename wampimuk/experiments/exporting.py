@@ -1,0 +1,63 @@
+"""`export`: stored tables as tidy CSV."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
+
+from wampimuk.analysis.results import Results
+from wampimuk.analysis.sweeps import Sweep
+from wampimuk.base.errors import InputError, check_choice
+from wampimuk.base.storage import atomic, check_free
+from wampimuk.datasets.conversions import spreadsheet_text
+from wampimuk.experiments.stored import load_results
+
+
+def export(
+    results: Results | Sweep | str | Path,
+    out: str | Path | None = None,
+    *,
+    table: str = "runs",
+    overwrite: bool = False,
+) -> Path:
+    """Write one table of results, a sweep or their folder as CSV, and return its path.
+
+    Args:
+        results: What `simulate`, `sweep` or `load_results` returned, or its folder.
+        out: The file. Default: the table's name, in that folder.
+        table: "runs" (a row for each lifetime), "summary", or any other of the stored tables.
+        overwrite: Replace the file if it exists.
+    """
+    if not isinstance(results, Results | Sweep):
+        out = out or Path(results) / f"{table}.csv"
+        results = load_results(results)
+    if out is None or Path(out).suffix.lower() != ".csv" or Path(out).is_dir():
+        raise InputError(f"--out must name a .csv file, not {out}")
+    check_free(Path(out), overwrite)
+    frame = _frame(results, table)
+    columns = {name: _cells(frame[name]) for name in frame}
+    with atomic(Path(out)) as partial:
+        csv.write_csv(pa.table({name: cells for name, cells in columns.items() if cells is not None}), partial)
+    return Path(out)
+
+
+def _frame(results: Results | Sweep, table: str) -> pd.DataFrame:
+    if isinstance(results, Sweep):
+        return results.summary() if table == "summary" else results.table(table)
+    check_choice("table", table, ["summary", *results.tables])
+    frame, settings = results.summary() if table == "summary" else results.tables[table], results.settings
+    named = {"world": settings["world"]["name"], "learner": settings["learner"], "seed": settings["seed"]}
+    return frame.assign(**named)[[*named, *frame]]
+
+
+def _cells(column: pd.Series) -> Any:
+    """Numbers as they are, text that a spreadsheet will not run, and None for pictures."""
+    if pd.api.types.is_numeric_dtype(column):
+        return pa.array(column, from_pandas=True)
+    codes, distinct = pd.factorize(column)
+    if any(isinstance(value, bytes) for value in distinct):
+        return None
+    texts = pa.array([spreadsheet_text(x) if isinstance(x, str) else str(x) for x in distinct], pa.string())
+    return texts.take(pa.array(codes, mask=codes < 0))
