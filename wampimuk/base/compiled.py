@@ -11,6 +11,9 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 from wampimuk.base.storage import cache_folder
 
@@ -51,6 +54,20 @@ def kernel(function: F) -> F:
 def inline(function: F) -> F:
     """Compile a piece of a kernel, to be merged into its callers."""
     return cast(F, numba.njit(error_model="numpy", _nrt=False, forceinline=True)(function))
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """In compiled code: ask the processor to start fetching `array[index]`. It changes no result."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        view = context.make_array(array)(context, builder, values[0])
+        item = cgutils.get_item_pointer(context, builder, array, view, cgutils.unpack_tuple(builder, values[1]))
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(hint, [builder.bitcast(item, cgutils.voidptr_t), *map(cgutils.int32_t, (1, 3, 1))])
+
+    return numba.void(array, index), emit
 
 
 class Shortcut:

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from wampimuk.base.compiled import inline, kernel
+from wampimuk.base.compiled import inline, kernel, prefetch
 from wampimuk.envs.judging import judge, sample_curve, shift_lacks, tally
 from wampimuk.envs.learner import Trial, has_room, hear
-from wampimuk.envs.sampling import fill_slots
-from wampimuk.envs.scenes import MIX, draw_targets, draw_trial
+from wampimuk.envs.sampling import fill_slots, pick_slot
+from wampimuk.envs.scenes import MIX, draw_targets, draw_trial, target_chance
 from wampimuk.envs.state import (
     AHEAD,
     CHANGES,
@@ -28,6 +28,8 @@ from wampimuk.envs.state import (
     Scratch,
     Table,
 )
+
+_LEAD = 6  # copies
 
 
 @inline
@@ -88,6 +90,30 @@ def visit(
     return life.clock[TRIALS], life.clock[KNOWN], life.clock[CHANGES]
 
 
+@inline
+def _warm(table: Table, lives: Life, scratch: Scratch, situations: np.ndarray, current: int) -> None:
+    """Start fetching what later copies' trials will touch, since together the copies outgrow the processor's caches.
+
+    A far copy's target is needed to find its word, so that is fetched first, and the word's entries once it is near.
+    """
+    for c in (current + 2 * _LEAD, current + _LEAD):
+        if c >= len(situations) or situations[c] == MIX:
+            continue
+        first, end = table.start[situations[c]], table.start[situations[c] + 1]
+        chance = target_chance(lives.rng[c, 4:], lives.clock[c, TRIALS])
+        if c > current + _LEAD:
+            prefetch(table.slots, (first + int(chance * (end - first)),))
+            continue
+        cell = pick_slot(chance, table.slots, first, end - first)
+        word = np.int64(table.slots[cell]["word"])
+        prefetch(lives.words, (c, word))
+        prefetch(lives.beliefs, (c, word))
+        prefetch(lives.beliefs, (c, lives.beliefs.shape[1] - 1))
+        prefetch(lives.met, (c, cell >> 3))
+        prefetch(lives.tallies, (c, situations[c]))
+        prefetch(lives.features, (c, situations[c], 0))
+
+
 @kernel
 def visit_all(
     table: Table,
@@ -101,6 +127,7 @@ def visit_all(
 ) -> None:
     """One visit in each of many lifetimes that share a world and a learner without a memory of its own."""
     for c in range(len(situations)):
+        _warm(table, lives, scratch, situations, c)
         life = Life(
             lives.clock[c],
             lives.rng[c],

@@ -38,7 +38,12 @@ def draw_targets(table: Table, scratch: Scratch, key: np.ndarray, situation: int
     for k in range(min(count, len(scratch.targets))):
         place = scratch.targets[k, 0]
         first, end = table.start[np.uint64(place)], table.start[np.uint64(place + 1)]
-        scratch.targets[k, 1] = pick_slot(uniform_at(key, 2 * (elapsed + k) + 1), table.slots, first, end - first)
+        scratch.targets[k, 1] = pick_slot(target_chance(key, elapsed + k), table.slots, first, end - first)
+
+
+@inline
+def target_chance(key: np.ndarray, elapsed: int) -> float:
+    return uniform_at(key, 2 * elapsed + 1)
 
 
 @inline

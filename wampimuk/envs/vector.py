@@ -10,6 +10,7 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 
 from wampimuk.base import limits
+from wampimuk.base.compiled import Shortcut
 from wampimuk.base.errors import InputError, check_choice, check_whole
 from wampimuk.envs import kernels, state
 from wampimuk.envs.environment import RENDERING, WorldSource, begin, first_world, make_spaces, reward_rule
@@ -56,7 +57,9 @@ class WordLearningVectorEnv(gym.vector.VectorEnv[np.ndarray, np.ndarray, np.ndar
             Lifetime(first, copy.deepcopy(learner), options, options.observe, life=self._life(c))
             for c in range(num_envs)
         ]
+        self._shortcut = Shortcut()
         self._rngs: list[np.random.Generator] = []
+        self._all = np.ones(num_envs, np.bool_)
         self._ended = np.empty(0, np.int64)
         self._ends = np.zeros((3, num_envs), np.int64)  # each copy's goal, max_trials and number of words
 
@@ -104,7 +107,7 @@ class WordLearningVectorEnv(gym.vector.VectorEnv[np.ndarray, np.ndarray, np.ndar
         goal, max_trials, words = self._ends
         terminated = known >= goal
         truncated = (trials >= max_trials) & ~terminated
-        self._ended = np.flatnonzero(terminated | truncated)
+        self._ended = (terminated | truncated).nonzero()[0]
 
         rule: Any = reward_rule(self.options)
         spent, gained = trials - trials_before, known - known_before
@@ -125,13 +128,13 @@ class WordLearningVectorEnv(gym.vector.VectorEnv[np.ndarray, np.ndarray, np.ndar
             chosen, mixes = np.full(self.num_envs, MIX), np.ascontiguousarray(actions, np.float64)
         else:
             whole = actions.shape == (self.num_envs,) and actions.dtype.kind in "iu"
-            if not whole or actions.min() < 0 or actions.max() >= situations:
+            if not whole or actions.astype(np.uint64).max() >= situations:  # a negative one wraps round
                 raise InputError(f"actions must be {self.num_envs} situations from 0 to {situations - 1}")
             chosen, mixes = np.ascontiguousarray(actions, np.int64), _NO_MIXES
         if self._lives is not None and isinstance(first.learner, CompiledLearner):
             arrays = first.table, first.rules, self._lives, first.scratch, first.learner.memory
             if self.render_mode is None:  # else each copy must keep its own latest trial
-                kernels.visit_all(*arrays, chosen, mixes, self.options.dwell)
+                self._shortcut.call(kernels.visit_all, None, *arrays, chosen, mixes, self.options.dwell)
                 return
         for lifetime, action in zip(self.lifetimes, actions, strict=True):
             lifetime.visit(action, lifetime.dwell)
@@ -141,8 +144,7 @@ class WordLearningVectorEnv(gym.vector.VectorEnv[np.ndarray, np.ndarray, np.ndar
         return clocks[:, TRIALS].copy(), clocks[:, KNOWN].copy()
 
     def _info(self, trials: np.ndarray, known: np.ndarray) -> dict[str, Any]:
-        everywhere = np.ones(self.num_envs, np.bool_)
-        return {"trials": trials, "_trials": everywhere, "known": known, "_known": everywhere.copy()}
+        return {"trials": trials, "_trials": self._all.copy(), "known": known, "_known": self._all.copy()}
 
     def render(self) -> tuple[Any, ...] | None:
         from wampimuk.envs.rendering import render
