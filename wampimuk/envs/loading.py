@@ -17,6 +17,9 @@ GENERATORS: dict[str, Callable[..., World]] = {
     "permuted": generators.permuted,
     "sunlike": generators.sunlike,
     "creatures": grounded.creatures,
+    "flickr8k": grounded.flickr8k,
+    "cifar100": grounded.cifar100,
+    "grounded": grounded.grounded,
 }
 
 
@@ -46,4 +49,6 @@ def load_world(source: Any, **reading: Any) -> World:
     if not path.exists():
         hint = "" if path.suffix else f", and no such generator ({', '.join(GENERATORS)})"
         raise InputError(f"no such file: {source}{hint}")
+    if (path / "scenes.csv").exists() or (path / "seed_words.txt").exists():
+        return grounded.grounded(str(path), **reading)
     return World.from_counts(build("a table", read_counts, reading, path), path.resolve().name)

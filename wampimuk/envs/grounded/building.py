@@ -1,12 +1,10 @@
 """From pixels and sentences to a grounding. Whatever is fitted here is fitted on the seed vocabulary alone."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from wampimuk.datasets.corpus import split_sentences
 from wampimuk.datasets.images import Images, ImageSet
 from wampimuk.envs.grounded.calibration import calibrate
 from wampimuk.envs.grounding import Grounding, Percepts, Seed
@@ -14,7 +12,6 @@ from wampimuk.spaces.matrices import unit
 from wampimuk.spaces.projectors import Projector
 from wampimuk.spaces.sift import resize
 from wampimuk.spaces.text import TextSpace
-from wampimuk.spaces.tokens import Tokeniser, label_key
 from wampimuk.spaces.visual import VisualSpace
 
 _THUMBNAIL = 64
@@ -30,13 +27,6 @@ class Material:
     sentences: Mapping[str, Sequence[str]]
 
 
-def withhold(lines: Iterable[str], words: Iterable[str], tokeniser: Tokeniser) -> Iterator[str]:
-    """The corpus without the sentences that mention any of `words`."""
-    keys = set(map(label_key, words))
-    for line in lines:
-        yield " ".join(each for each in split_sentences(line) if keys.isdisjoint(tokeniser.lemmas(each)))
-
-
 def ground(
     novel: Material,
     known: Material,
@@ -45,8 +35,10 @@ def ground(
     projectors: Sequence[Projector],
     rng: np.random.Generator,
 ) -> Grounding:
-    """Ground the `novel` words, given the `known` ones. Held-out known words choose among `projectors`."""
-    text = _without(text, novel.pictured)
+    """Ground the `novel` words, given the `known` ones. Held-out known words choose among `projectors`.
+
+    `text` must come from sentences that mention no novel word.
+    """
     used, groups = _gather(known.pictured.values(), rng)
     pairs = np.array([(row, word) for word, rows in enumerate(groups) for row in rows])
     names = tuple(known.pictured)
@@ -83,14 +75,6 @@ def ground(
     return Grounding(
         percepts, _starts(shown), np.concatenate(image_rows), _starts(said), np.argsort(order), _starts(unseen), aside
     )
-
-
-def _without(text: TextSpace, words: Iterable[str]) -> TextSpace:
-    """A space in which these words have no vector, so that none helps as another's context."""
-    keys = set(map(label_key, words))
-    kept = [i for i, word in enumerate(text.words) if word not in keys]
-    rows: dict[str, Any] = {"vectors": text.vectors[kept], "frequencies": text.frequencies[kept]}
-    return replace(text, words=tuple(text.words[i] for i in kept), weighting=None, basis=None, shares=None, **rows)
 
 
 def _centre(vectors: np.ndarray, usual: np.ndarray) -> np.ndarray:

@@ -1,7 +1,10 @@
 """The grounded worlds' names and options. Each imports its builder only when called."""
 
+from pathlib import Path
+from typing import Any
+
 from wampimuk.base import limits
-from wampimuk.base.errors import check_whole
+from wampimuk.base.errors import InputError, check_choice, check_whole
 from wampimuk.envs.world import World
 
 
@@ -16,3 +19,35 @@ def creatures(words: int = 200, situations: int = 20, seed_words: int = 150, ima
         check_whole("images", images, 1, limits.CREATURE_IMAGES),
         check_whole("seed", seed, 0),
     )
+
+
+def grounded(folder: str = "", encoder: str = "sift", language: str = "en", seed: int = 0, **reading: Any) -> World:
+    """The world in a folder of `scenes.csv`, `images`, `corpus.txt` and `seed_words.txt`."""
+    from wampimuk.envs.grounded.folders import folder_world
+
+    if folder == "":
+        raise InputError("say which folder holds the world, as in grounded:folder=PATH")
+    path = Path(str(folder)).expanduser()
+    return folder_world(path, _check_encoder(encoder), str(language), check_whole("seed", seed, 0), reading)
+
+
+def flickr8k(words: int = 100, situations: int = 10, encoder: str = "dinov2", seed: int = 0, data: str = "") -> World:
+    """Concrete words from Flickr8k's captions, with its photos."""
+    from wampimuk.envs.grounded.photographs import flickr8k_world
+
+    sizes = check_whole("words", words, 2), check_whole("situations", situations)
+    return flickr8k_world(*sizes, _check_encoder(encoder), check_whole("seed", seed, 0), str(data))
+
+
+def cifar100(
+    words: int = 30, situations: int = 3, images: int = 50, encoder: str = "dinov2", seed: int = 0, data: str = ""
+) -> World:
+    """Concepts of CIFAR-100, with the first `images` of each."""
+    from wampimuk.envs.grounded.photographs import cifar100_world
+
+    sizes = check_whole("words", words, 2), check_whole("situations", situations), check_whole("images", images)
+    return cifar100_world(*sizes, _check_encoder(encoder), check_whole("seed", seed, 0), str(data))
+
+
+def _check_encoder(encoder: str) -> str:
+    return check_choice("encoder", encoder, ("sift", "dinov2", "random"))
