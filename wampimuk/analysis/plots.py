@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from wampimuk.analysis.distribution import LearningTime
 from wampimuk.analysis.page import COLOURS
 from wampimuk.analysis.results import Results
 from wampimuk.analysis.theory import expected_vocabulary
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _THEORY: dict[str, Any] = {"linestyle": (0, (4, 2)), "linewidth": 1.3}
+_MEMORYLESS: dict[str, Any] = {"linestyle": (0, (1, 1.5)), "linewidth": 1.5}
 
 
 def coloured(results: Results) -> Iterator[tuple[str, str]]:
@@ -34,7 +36,7 @@ def _span(results: Results, with_theory: bool) -> tuple[float, float]:
     return min(ends) / 1.08, max(ends) * 1.08
 
 
-def _legend(axes: "Axes", entries: list[tuple[str, str]], dashed: str | None) -> None:
+def _legend(axes: "Axes", entries: list[tuple[str, str]], dashed: str | None, dotted: bool = False) -> None:
     """Built by hand, as Matplotlib leaves out a label that starts with an underscore."""
     from matplotlib.lines import Line2D
 
@@ -43,6 +45,9 @@ def _legend(axes: "Axes", entries: list[tuple[str, str]], dashed: str | None) ->
     if dashed:
         lines.append(Line2D([], [], color="black", **_THEORY))
         labels.append(dashed)
+    if dotted:
+        lines.append(Line2D([], [], color="black", **_MEMORYLESS))
+        labels.append("memoryless reference")
     axes.legend(lines, labels, loc="upper left", bbox_to_anchor=(1.01, 1))
 
 
@@ -73,6 +78,8 @@ def _whole_edges(low: float, high: float, bars: int) -> np.ndarray:
 
 def cumulative(axes: "Axes", results: Results) -> None:
     low, high = _span(results, True)
+    memoryless = _memoryless(results)
+    high = max([high, *(each.quantile(0.99) for each in memoryless.values())])
     limit = results.settings["options"]["max_trials"]
     for agent, colour in coloured(results):
         times = results.times(agent)
@@ -80,14 +87,24 @@ def cumulative(axes: "Axes", results: Results) -> None:
         shares = np.concatenate([[0], np.cumsum(counts) / len(times)])
         end = high if counts.sum() == len(times) else limit
         axes.step([low, *steps, end], [*shares, shares[-1]], where="post", color=colour)
-        if ideal := results.ideal.get(agent):
-            grid = _whole_edges(ideal.quantile(0.0005), ideal.quantile(0.9995), 100) + 0.5
-            style = "steps-post" if len(grid) < 60 else "default"
-            axes.plot(grid, [ideal.cdf(t) for t in grid], color=colour, drawstyle=style, **_THEORY)
+        for time, line in ((results.ideal.get(agent), _THEORY), (memoryless.get(agent), _MEMORYLESS)):
+            if time:
+                grid = _whole_edges(time.quantile(0.0005), time.quantile(0.9995), 100) + 0.5
+                style = "steps-post" if len(grid) < 60 else "default"
+                axes.plot(grid, [time.cdf(t) for t in grid], color=colour, drawstyle=style, **line)
     if results.runs["censored"].any():
         axes.axvline(limit, color="grey", linewidth=0.8)
     axes.set(xscale="log", xlim=(low, high), ylim=(-0.02, 1.02), xlabel="Trials", ylabel="Share of lifetimes finished")
-    _legend(axes, list(coloured(results)), _theory_label(results) if results.ideal else None)
+    _legend(axes, list(coloured(results)), _theory_label(results) if results.ideal else None, bool(memoryless))
+
+
+def _memoryless(results: Results) -> dict[str, LearningTime]:
+    coverage = results.settings["options"]["coverage"]
+    return {
+        agent: LearningTime(alpha * p, coverage)
+        for agent, alpha in results.alphas.items()
+        if (p := results.marginal(agent)) is not None
+    }
 
 
 def vocabulary(axes: "Axes", results: Results) -> None:
@@ -99,11 +116,13 @@ def vocabulary(axes: "Axes", results: Results) -> None:
         axes.fill_between(trials, *np.quantile(curves, [0.05, 0.95], axis=1), color=colour, alpha=0.2, linewidth=0)
         axes.plot(trials, curves.mean(axis=1), color=colour, linewidth=1.2)
         if agent in results.ideal and (p := results.marginal(agent)) is not None:
-            expected = expected_vocabulary(p, trials)
-            axes.plot(trials[expected <= goal], expected[expected <= goal], color=colour, **_THEORY)
+            for alpha, line in ((1, _THEORY), (results.alphas.get(agent), _MEMORYLESS)):
+                if alpha:
+                    expected = expected_vocabulary(alpha * p, trials)
+                    axes.plot(trials[expected <= goal], expected[expected <= goal], color=colour, **line)
     axes.set(xscale="log", xlabel="Trials", ylabel="Words known", ylim=(0, 1.03 * words))
     dashed = "theory (exact)" if results.theory_applies else "ideal learner (bound)"
-    _legend(axes, list(coloured(results)), dashed if results.ideal else None)
+    _legend(axes, list(coloured(results)), dashed if results.ideal else None, bool(results.alphas))
 
 
 def marginals(axes: "Axes", results: Results) -> None:

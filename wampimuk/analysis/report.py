@@ -60,6 +60,13 @@ def _times(page: Page, results: Results, prefix: str) -> None:
             " Dashed lines are a bound, not a prediction: an ideal learner, for whom one hearing is enough, "
             "under the same fixed mix."
         )
+    if results.alphas:
+        chances = ", ".join(f"{alpha:.0%} for {agent}" for agent, alpha in results.alphas.items())
+        dashed += (
+            " Dotted lines are the memoryless reference: a learner whose every hearing succeeds as often as this one's "
+            f"first ({chances}) or else leaves no trace. It is neither a bound nor a prediction for a learner that "
+            "accumulates evidence."
+        )
     censored = bool(results.runs["censored"].any())
 
     caption = "How learning times vary from one lifetime to the next. Further left is quicker."

@@ -63,6 +63,13 @@ class Results:
         marginals = {agent: self.marginal(agent) for agent in self.agents if options["labels"] == 1}
         return {agent: LearningTime(p, options["coverage"]) for agent, p in marginals.items() if p is not None}
 
+    @cached_property
+    def alphas(self) -> dict[str, float]:
+        """For the memoryless reference to each of `ideal`: the measured chance that a first hearing succeeds."""
+        present = 1 - self.settings["options"]["absent"]
+        rows = zip(self.agents, guess_columns(self).get("first_guess", ()), strict=False)
+        return {agent: present * right for agent, right in rows if agent in self.ideal and right > 0}
+
     def summary(self, level: float = 0.95) -> pd.DataFrame:
         """Each agent's median and speed-up, with bootstrap intervals. `inf` means beyond `max_trials`."""
         limit, rows = self.settings["options"]["max_trials"], []

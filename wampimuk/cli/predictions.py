@@ -18,11 +18,12 @@ def theory(
     epsilon: Annotated[float, typer.Option(help="Share of learners left unfinished; 0.5 gives the median.")] = 0.5,
     coverage: Annotated[float, typer.Option(help="Share of the words to learn.")] = 1.0,
     pace: Annotated[float, typer.Option(help="Trials an hour, for the conversion to years.")] = 206,
+    alpha: Annotated[float, typer.Option(help="Chance that a hearing succeeds, for the memoryless reference.")] = 1.0,
     json: Json = False,
     **reading: Any,
 ) -> None:
     """Predict the fast learner's time from closed forms."""
-    found = wampimuk.theory(world, agent, epsilon=epsilon, coverage=coverage, pace=pace, **reading)
+    found = wampimuk.theory(world, agent, epsilon=epsilon, coverage=coverage, pace=pace, alpha=alpha, **reading)
     share = f"{100 * (1 - epsilon):g}% of learners"
     meanings = {
         "words": "",
@@ -43,6 +44,11 @@ def theory(
     if json:
         print_json(values)
     else:
+        if alpha < 1:
+            print(
+                f"Memoryless reference: each hearing succeeds with chance {alpha:g}, which multiplies every word's "
+                "chance. It is neither a bound nor a prediction for a learner that accumulates evidence."
+            )
         print_table(
             ["", "value", "meaning"],
             [(key, value, meanings[key]) for key, value in values.items() if value is not None],

@@ -41,9 +41,14 @@ def theory(
     epsilon: float = 0.5,
     coverage: float = 1.0,
     pace: float = 206,
+    alpha: float = 1.0,
     **reading: Any,
 ) -> Theory:
-    """Predict the `fast` learner's time. `epsilon` is the share left unfinished, and `pace` is trials an hour."""
+    """Predict the `fast` learner's time. `epsilon` is the share left unfinished, and `pace` is trials an hour.
+
+    An `alpha` below 1 gives the memoryless reference: each hearing succeeds with that chance, or leaves no trace.
+    """
+    check_number("alpha", alpha, 1e-9, 1)
     check_fraction("epsilon", epsilon)
     check_number("pace", pace, 1e-9)
     options, loaded = Options(coverage=coverage), load_world(world, **reading)
@@ -51,7 +56,7 @@ def theory(
     if not isinstance(made, FixedMix):
         raise InputError(f"there is theory only for a fixed mix, such as passive, natural or optimal: simulate {agent}")
     words, full = len(loaded.words), coverage == 1
-    p = made.marginal(loaded, words if full else 1)
+    p = alpha * made.marginal(loaded, words if full else 1)
     time = LearningTime(p, coverage)
     quantile = time.quantile(1 - epsilon)
     return Theory(
@@ -65,7 +70,7 @@ def theory(
         quantile=quantile,
         mean=time.mean,
         sd=time.sd,
-        floor=loaded.derived(floor) if full else None,
+        floor=loaded.derived(floor) / alpha if full else None,
         trials_an_hour=trials_an_hour(quantile),
         years=years_needed(quantile, pace),
         distribution=time,
