@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -62,7 +63,7 @@ def familiar_text(lines: Iterable[str], novel: Iterable[str], known: Iterable[st
         for line in lines:
             yield " ".join(each for each in split_sentences(line) if keys.isdisjoint(tokeniser.lemmas(each)))
 
-    settings = {"words": 20_000, "window": 10, "weighting": "ppmi", "power": 0.5, "centre": True}
+    settings: dict[str, Any] = {"words": 20_000, "window": 10, "weighting": "ppmi", "power": 0.5, "centre": True}
     return build_text_space(familiar(), **settings, language=tokeniser.language, protect=known, exclude=keys)
 
 
