@@ -38,6 +38,11 @@ AGENTS = {
 LEARNERS = {
     "fast": "learners.fast:Fast",
     "eliminative": "learners.eliminative:Eliminative",
+    "cooccurrence": "learners.cooccurrence:Cooccurrence",
+    "uncertainty": "learners.uncertainty:Uncertainty",
+    "fazly": "learners.fazly:Fazly",
+    "propose-verify": "learners.propose_verify:ProposeVerify",
+    "pursuit": "learners.pursuit:Pursuit",
     "crossmodal": "learners.crossmodal:Crossmodal",
     "shuffled": "learners.crossmodal:Shuffled",
 }

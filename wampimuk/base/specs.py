@@ -34,9 +34,10 @@ def _value(text: str) -> bool | int | float | str:
 
 
 def build(name: str, maker: Callable[..., T], options: dict[str, Any], *given: Any) -> T:
-    """Call `maker(*given, **options)`, refusing an option that it does not have."""
+    """Call `maker(*given, **options)`, refusing an option that it does not have. `lambda` is `lambda_` there."""
     parameters = list(inspect.signature(maker).parameters.values())[len(given) :]
+    names = {"lambda" if each.name == "lambda_" else each.name: each.name for each in parameters}
     if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters):
         for key in options:
-            check_choice(f"option of {name}", key, (parameter.name for parameter in parameters))
-    return maker(*given, **options)
+            check_choice(f"option of {name}", key, names)
+    return maker(*given, **{names.get(key, key): value for key, value in options.items()})

@@ -22,6 +22,11 @@ class Setting:
     utterance_size: int  # the most words in a trial
     percepts: Any = None  # a grounded world's images and sentences
 
+    @property
+    def most_pairs(self) -> int:
+        """The most pairs of a word and an object that one trial can hold."""
+        return min(self.utterance_size, self.words) * min(self.scene_size, self.objects)
+
 
 def vocabulary_size(world: World, options: Options) -> int:
     return len(world.words) + (options.chatter_words if options.chatter else 0)

@@ -5,12 +5,18 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from wampimuk.agents.learners.associations import Associations, empty_associations, fits_a_trial, grown, strengthen
+from wampimuk.agents.learners.associations import (
+    Associations,
+    TableLearner,
+    empty_associations,
+    fits_a_trial,
+    strengthen,
+)
 from wampimuk.base import limits
 from wampimuk.base.compiled import inline
 from wampimuk.base.errors import InputError, check_number, check_whole
 from wampimuk.envs.grounding import Percepts
-from wampimuk.envs.learner import CompiledLearner, Setting, Trial, believe, learning_rule
+from wampimuk.envs.learner import Setting, Trial, believe, learning_rule
 from wampimuk.spaces.matrices import unit
 
 if TYPE_CHECKING:
@@ -31,7 +37,7 @@ class Evidence(NamedTuple):
     first_images: np.ndarray  # (words, scene size)
 
 
-class Crossmodal(CompiledLearner):
+class Crossmodal(TableLearner):
     """Guesses a new word's referent from its sentences and the objects' looks, and keeps the evidence.
 
     Args:
@@ -70,9 +76,6 @@ class Crossmodal(CompiledLearner):
             np.full((names, width), -1, np.int32),
             np.full((names, width), -1, np.int32),
         )
-
-    def grow(self) -> None:
-        self.memory = self.memory._replace(table=grown(self.memory.table))
 
     def control(self) -> "Projector":
         """A projector trained on this lifetime's own shuffle of the seed vocabulary."""

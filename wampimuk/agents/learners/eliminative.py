@@ -3,9 +3,13 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import coo_array
 
+from wampimuk.agents.learners import companions, exclusivity
+from wampimuk.agents.learners.associations import pairs
 from wampimuk.base import limits
 from wampimuk.base.compiled import inline
+from wampimuk.base.errors import InputError
 from wampimuk.envs.learner import NO_ANSWER, CompiledLearner, Setting, Trial, believe, learning_rule
 from wampimuk.envs.options import Options
 from wampimuk.envs.world import World
@@ -18,19 +22,44 @@ class Candidates(NamedTuple):
 
 
 class Eliminative(CompiledLearner):
-    """A word's candidates are the objects in every scene it was heard in. If none is left, it starts again."""
+    """A word's candidates are the objects in every scene it was heard in. If none is left, it starts again.
+
+    With `mutual_exclusivity`, a word's last candidate leaves every other word's list.
+    """
+
+    separable = True
+
+    def __init__(self, mutual_exclusivity: bool = False) -> None:
+        if mutual_exclusivity not in (True, False):
+            raise InputError(f"mutual_exclusivity must be true or false, not {mutual_exclusivity!r}")
+        self.mutual_exclusivity = bool(mutual_exclusivity)
+        self.deterministic = not mutual_exclusivity  # of two words that claim one object at once, the first said wins
 
     def reset(self, setting: Setting, rng: np.random.Generator) -> None:
         width = min(setting.scene_size, setting.objects)
         limits.check_limit("candidates (words times scene size)", setting.words * width, limits.CELLS)
-        self.memory = Candidates(
-            np.zeros((setting.words, width), np.int32),
-            np.zeros(setting.words, np.int32),
-            np.zeros(setting.objects, np.bool_),
+        if self.mutual_exclusivity:
+            self.memory = exclusivity.empty_claims(setting.words, setting.objects, width)
+        else:
+            self.memory = Candidates(
+                np.zeros((setting.words, width), np.int32),
+                np.zeros(setting.words, np.int32),
+                np.zeros(setting.objects, np.bool_),
+            )
+
+    def associations(self) -> coo_array:
+        """1 for each candidate."""
+        objects, counts = self.memory.objects, self.memory.counts
+        alive = (
+            objects != exclusivity.NONE if self.mutual_exclusivity else np.arange(objects.shape[1]) < counts[:, None]
         )
+        return pairs(np.nonzero(alive)[0], objects[alive], np.ones(counts.sum()))
 
     def unlearnable(self, world: World, options: Options) -> np.ndarray:
-        return inseparable_words(world, options)
+        if not self.mutual_exclusivity:
+            return companions.accompanied(world, options)
+        # Chatter's wrong claims can happen to take away the right rival.
+        return companions.NONE if options.chatter else companions.held_back_by_twins(world, options)
 
 
 @inline
@@ -53,15 +82,3 @@ def _hear(memory: Candidates, beliefs: np.ndarray, trial: Trial) -> None:
 
 
 learning_rule(Candidates, _hear)
-
-
-def inseparable_words(world: World, options: Options) -> np.ndarray:
-    """The words that are never heard without some other object, always the same one, in the scene."""
-    if options.labels > 1 and options.absent > 0:
-        return np.empty(0, np.int64)  # the other object can be the absent target
-    holds = (world.by_word > 0).astype(np.int64)
-    roomy = np.diff(world.probabilities.indptr) > options.scene_size  # here any other object can be left out
-    confined = np.flatnonzero(holds @ roomy == 0)
-    together = (holds[confined] @ holds.T).tocoo()
-    always = together.data == np.diff(holds.indptr)[confined[together.row]]
-    return confined[np.bincount(together.row[always], minlength=len(confined)) > 1]

@@ -1,0 +1,40 @@
+"""Words that scenes cannot single out. A word's companion is another object that is in every scene with its own."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from wampimuk.envs.options import Options
+from wampimuk.envs.world import World
+
+NONE = np.empty(0, np.int64)
+
+
+def accompanied(world: World, options: Options) -> np.ndarray:
+    """The words that have a companion, which a learner that takes each word by itself can never rule out."""
+    if options.labels > 1 and options.absent > 0:
+        return NONE  # the companion can be the absent target
+    return np.flatnonzero(np.diff(_companions(world, options).indptr))
+
+
+def twins(world: World, options: Options) -> np.ndarray:
+    """The words whose objects are never seen apart from some other, so that only a guess can choose between them."""
+    if options.absent > 0:
+        return NONE
+    companions = _companions(world, options)
+    return np.flatnonzero(companions.multiply(companions.T).sum(axis=1))
+
+
+def held_back_by_twins(world: World, options: Options) -> np.ndarray:
+    """The words that have a twin for a companion. Mutual exclusivity rules out any other companion in the end."""
+    return np.flatnonzero(_companions(world, options)[:, twins(world, options)].sum(axis=1))
+
+
+def _companions(world: World, options: Options) -> csr_array:
+    """(words, words): 1 where the column's object is a companion of the row's word."""
+    holds = (world.by_word > 0).astype(np.int64)
+    roomy = np.diff(world.probabilities.indptr) > options.scene_size  # here any other object can be left out
+    confined = np.flatnonzero(holds @ roomy == 0)
+    together = (holds[confined] @ holds.T).tocoo()
+    words = confined[together.row]
+    always = (together.data == np.diff(holds.indptr)[words]) & (words != together.col)
+    return csr_array((np.ones(always.sum()), (words[always], together.col[always])), shape=(len(world.words),) * 2)

@@ -1,0 +1,84 @@
+"""The incremental probabilistic learner of Fazly, Alishahi and Stevenson (2010)."""
+
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from wampimuk.agents.learners import companions
+from wampimuk.agents.learners.associations import (
+    Associations,
+    TableLearner,
+    empty_associations,
+    find_link,
+    fits_a_trial,
+    said_before,
+    strengthen_link,
+)
+from wampimuk.base.compiled import inline
+from wampimuk.base.errors import check_number
+from wampimuk.envs.learner import Setting, Trial, believe, learning_rule
+from wampimuk.envs.options import Options
+from wampimuk.envs.world import World
+
+HEARD = np.dtype([("scale", "f8"), ("p", "f8"), ("word", "i4"), ("link", "i4")])
+"""A word of this trial: 1 / (sum A + beta lambda) as the trial began, and its p and link for the object in hand."""
+
+
+class Alignments(NamedTuple):
+    table: Associations  # A
+    heard: np.ndarray  # (utterance_size,) HEARD, working space
+    smoothing: float  # lambda
+    beta: float
+
+
+class Fazly(TableLearner):
+    """The words of an utterance compete for each object, by how likely each already is to mean it.
+
+    Args:
+        lambda_: The smoothing added to every pair's summed alignments.
+        beta: The number of meanings that the learner allows for.
+    """
+
+    deterministic = separable = True
+    bounds: ClassVar = {"lambda": (1e-6, 10.0), "beta": (1.0, 1e5)}
+
+    def __init__(self, lambda_: float = 1e-5, beta: float = 8500) -> None:
+        self.smoothing = check_number("lambda", lambda_, 1e-100, 1e100)
+        self.beta = check_number("beta", beta, 1, 1e100)
+
+    def reset(self, setting: Setting, rng: np.random.Generator) -> None:
+        table = empty_associations(setting.words, setting.most_pairs)
+        self.memory = Alignments(table, np.zeros(setting.utterance_size, HEARD), self.smoothing, self.beta)
+
+    def unlearnable(self, world: World, options: Options) -> np.ndarray:
+        alone = options.labels + options.chatter == 1  # with no rival word, a companion gains as much as the referent
+        return (companions.accompanied if alone else companions.twins)(world, options)
+
+
+@inline
+def _hear(memory: Alignments, beliefs: np.ndarray, trial: Trial) -> None:
+    table, count = memory.table, 0
+    for k, word in enumerate(trial.words):
+        if not said_before(trial.words, k):
+            memory.heard[count]["word"] = word
+            memory.heard[count]["scale"] = 1 / (table.rows[word]["total"] + memory.beta * memory.smoothing)
+            count += 1
+    for thing in trial.objects:
+        total = 0.0
+        for k in range(count):
+            each = memory.heard[k]
+            each["link"] = find_link(table, each["word"], thing)
+            each["p"] = (table.links[each["link"]]["strength"] + memory.smoothing) * each["scale"]
+            total += each["p"]
+        for k in range(count):
+            strengthen_link(table, memory.heard[k]["link"], (memory.heard[k]["p"] + 0.001) / (total + 0.01))
+    for word in trial.words:
+        believe(beliefs, word, table.rows[word]["best"])
+
+
+@inline
+def _has_room(memory: Alignments) -> bool:
+    return fits_a_trial(memory.table)
+
+
+learning_rule(Alignments, _hear, _has_room)

@@ -1,0 +1,185 @@
+"""The pursuit learner of Stevens, Gleitman, Trueswell and Yang (2017)."""
+
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from wampimuk.agents.learners import heaps
+from wampimuk.agents.learners.associations import (
+    Associations,
+    TableLearner,
+    empty_associations,
+    find_link,
+    fits_a_trial,
+    grown,
+    said_before,
+)
+from wampimuk.base.compiled import inline
+from wampimuk.base.errors import InputError, check_fraction, check_number
+from wampimuk.envs.learner import NO_ANSWER, Setting, Trial, believe, learning_rule
+from wampimuk.envs.options import Options
+from wampimuk.envs.sampling import below, stream
+from wampimuk.envs.world import World
+
+COLUMN = np.dtype([("latest", "i4"), ("strong", "i4")])
+"""An object's newest link, and one that was its strongest when last strengthened: a bound under its strongest now."""
+
+
+class Hypotheses(NamedTuple):
+    table: Associations  # of its rows, only the totals are kept up
+    heaps: heaps.Heaps
+    columns: np.ndarray  # (objects,) COLUMN
+    earlier: np.ndarray  # (links,) the same object's link before this one
+    rng: np.ndarray
+    gamma: float
+    theta: float
+    smoothing: float  # lambda
+
+
+class Pursuit(TableLearner):
+    """Tests only a word's best hypothesis on each hearing, and remembers those that it has dropped.
+
+    Args:
+        gamma: The learning rate.
+        theta: The smoothed share of a word's strength that makes an object its answer.
+        lambda_: The smoothing. It is summed over all objects, so the default of 0.001 gives way to 0.1 / objects in a
+            world of more than 100.
+    """
+
+    separable = True
+    bounds: ClassVar = {"gamma": (0.001, 1.0)}  # theta and lambda act on the answers, not on the strengths
+
+    def __init__(self, gamma: float = 0.02, theta: float = 0.79, lambda_: float | None = None) -> None:
+        self.gamma, self.theta = check_fraction("gamma", gamma, allow_one=True), check_number("theta", theta, 0, 1)
+        self.lambda_ = None if lambda_ is None else check_number("lambda", lambda_, 0, 1e100)
+
+    def _smoothing(self, objects: int) -> float:
+        return min(0.001, 0.1 / objects) if self.lambda_ is None else self.lambda_
+
+    def reset(self, setting: Setting, rng: np.random.Generator) -> None:
+        table = empty_associations(setting.words, setting.utterance_size)
+        links = len(table.links)
+        arrays = heaps.empty_heaps(setting.words, links), np.zeros(setting.objects, COLUMN), np.zeros(links, np.int32)
+        self.memory = Hypotheses(table, *arrays, stream(rng), self.gamma, self.theta, self._smoothing(setting.objects))
+
+    def grow(self) -> None:
+        memory, order = self.memory, self.memory.heaps
+        if not heaps.fits(order, memory.table.per_trial):
+            order = order._replace(arena=_doubled(order.arena))
+        if not fits_a_trial(memory.table):
+            order = order._replace(places=_doubled(order.places))
+            memory = memory._replace(table=grown(memory.table), earlier=_doubled(memory.earlier))
+        self.memory = memory._replace(heaps=order)
+
+    def unlearnable(self, world: World, options: Options) -> np.ndarray:
+        objects = len(world.words)
+        smoothing = self._smoothing(objects)
+        most = (1 + smoothing) / (1 + objects * smoothing)
+        if most <= self.theta and options.max_trials is None:
+            raise InputError(
+                f"pursuit can learn no word here: with lambda = {smoothing:g} and {objects:,} objects, no share can "
+                f"pass {most:.3g}, and theta is {self.theta:g}; lower one of them"
+            )
+        return super().unlearnable(world, options)
+
+
+def _doubled(array: np.ndarray) -> np.ndarray:
+    larger = np.zeros(2 * len(array), array.dtype)
+    larger[: len(array)] = array
+    return larger
+
+
+@inline
+def _hear(memory: Hypotheses, beliefs: np.ndarray, trial: Trial) -> None:
+    links = memory.table.links
+    for k, word in enumerate(trial.words):
+        if said_before(trial.words, k):
+            continue
+        heap, link, thing = memory.heaps.arena[heaps.extent(memory.heaps, word)], 0, NO_ANSWER
+        if len(heap):
+            link = heaps.strongest(heap, links, memory.rng)
+            present = False
+            for seen in trial.objects:
+                present |= seen == links[link]["object"]
+            if not present:
+                _change(memory, link, -memory.gamma * links[link]["strength"])
+                link = 0
+                if len(trial.objects):
+                    thing = trial.objects[below(memory.rng, len(trial.objects))]
+        elif len(trial.objects):
+            thing = _least_claimed(memory, trial.objects)
+        if thing != NO_ANSWER:
+            link = _link(memory, word, thing)
+        if link:
+            _change(memory, link, memory.gamma * (1 - links[link]["strength"]))
+        believe(beliefs, word, _answer(memory, word))
+
+
+@inline
+def _link(memory: Hypotheses, word: int, thing: int) -> int:
+    latest = memory.table.used[0]
+    link = find_link(memory.table, word, thing)
+    if link > latest:
+        heaps.append(memory.heaps, word, link)
+        memory.earlier[link] = memory.columns[thing]["latest"]
+        memory.columns[thing]["latest"] = link
+    return link
+
+
+@inline
+def _change(memory: Hypotheses, number: int, amount: float) -> None:
+    links = memory.table.links
+    link = links[number]
+    link["strength"] += amount
+    memory.table.rows[link["word"]]["total"] += amount
+    heaps.reorder(memory.heaps, links, number)
+    column = memory.columns[link["object"]]
+    if link["strength"] > links[column["strong"]]["strength"]:
+        column["strong"] = number
+
+
+@inline
+def _least_claimed(memory: Hypotheses, objects: np.ndarray) -> int:
+    """The object whose strongest link to any word is weakest, or one at random of those that tie."""
+    links, likeliest = memory.table.links, objects[0]
+    for thing in objects:
+        if links[memory.columns[thing]["strong"]]["strength"] < links[memory.columns[likeliest]["strong"]]["strength"]:
+            likeliest = thing
+    # Starting from the likeliest, the bounds spare the search of common objects' long chains of links.
+    chosen, least, ties = likeliest, _claim(memory, likeliest), 1
+    for thing in objects:
+        if thing != likeliest and links[memory.columns[thing]["strong"]]["strength"] <= least:
+            claim = _claim(memory, thing)
+            if claim < least:
+                chosen, least, ties = thing, claim, 1
+            elif claim == least:
+                ties += 1
+                if below(memory.rng, ties) == 0:
+                    chosen = thing
+    return chosen
+
+
+@inline
+def _claim(memory: Hypotheses, thing: int) -> float:
+    claim, link = 0.0, memory.columns[thing]["latest"]
+    while link:
+        claim, link = max(claim, memory.table.links[link]["strength"]), memory.earlier[link]
+    return claim
+
+
+@inline
+def _answer(memory: Hypotheses, word: int) -> int:
+    heap, links = memory.heaps.arena[heaps.extent(memory.heaps, word)], memory.table.links
+    if len(heap) == 0 or heaps.is_tied(heap, links):
+        return NO_ANSWER
+    best, total = links[heap[0]], memory.table.rows[word]["total"] + len(memory.columns) * memory.smoothing
+    sure = best["strength"] > 0 and best["strength"] + memory.smoothing > memory.theta * total
+    return best["object"] if sure else NO_ANSWER
+
+
+@inline
+def _has_room(memory: Hypotheses) -> bool:
+    return fits_a_trial(memory.table) and heaps.fits(memory.heaps, memory.table.per_trial)
+
+
+learning_rule(Hypotheses, _hear, _has_room)
