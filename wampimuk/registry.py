@@ -32,6 +32,8 @@ AGENTS = {
     "natural": AgentEntry("choosers.fixed:natural", "the situations' shares", gets_world=True),
     "optimal": AgentEntry("choosers.fixed:optimal", "P", gets_world=True),
     "online": AgentEntry("choosers.online:Online"),
+    "planner": AgentEntry("choosers.planner:Planner"),
+    "curious": AgentEntry("choosers.curious:Curious"),
     "rl": AgentEntry("rl.agent:load_agent"),
 }
 

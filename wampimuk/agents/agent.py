@@ -20,10 +20,18 @@ class View:
         self.observation.flags.writeable = False
         self.dwell = lifetime.options.dwell
         self.coverage = lifetime.options.coverage
+        self.labels = lifetime.options.labels
 
     @property
     def trials(self) -> int:
         return self._lifetime.trials
+
+    @property
+    def known(self) -> int:
+        """How many words are judged known. Only an informed agent may ask."""
+        if self.feature_names != FEATURES["informed"]:
+            raise AttributeError('set observe = "informed" on the agent to be told how many words are known')
+        return self._lifetime.known
 
     def feature(self, name: str) -> np.ndarray:
         """One feature of every situation."""
