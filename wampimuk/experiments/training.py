@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from wampimuk import registry
-from wampimuk.agents.rl.agent import PolicyAgent
+from wampimuk.agents.rl.agent import agent_for
 from wampimuk.agents.rl.conversion import convert
 from wampimuk.agents.rl.policy import FILE_NAME, write_policy
 from wampimuk.agents.rl.trainer import COPIES, UPDATE, Trainer
@@ -27,7 +27,7 @@ from wampimuk.experiments.training_report import write_report
 from wampimuk.experiments.training_worlds import TrainingWorlds
 
 _DEFAULTS = {"reward": "words", "dwell_growth": 0.25}  # where training's defaults differ from the environment's
-_BASELINES = {"experience": ("passive", "optimal"), "informed": ("passive", "optimal")}
+_BASELINES = {"experience": ("passive", "optimal", "curious"), "informed": ("passive", "optimal", "planner")}
 _CHECKPOINT, _CHECKPOINT_VERSION = "checkpoint.npz", 1
 _UPDATES_A_CHECKPOINT = 10
 _PATIENCE = 5  # an evaluation censors the policy at this many times the slowest baseline's median
@@ -117,7 +117,7 @@ def train(
             if update in judged_at or update == updates or update % _UPDATES_A_CHECKPOINT == 0:
                 policy = convert(trainer.model, {"algorithm": "PPO", **recipe})
                 if update in judged_at:
-                    judge.evaluate(PolicyAgent(policy), trainer.steps)
+                    judge.evaluate(agent_for(policy), trainer.steps)
                 write_policy(policy, out / FILE_NAME)
                 arrays, state = trainer.state()
                 stored = {"recipe": recipe, "state": state, "evaluations": rows}
@@ -147,7 +147,7 @@ class _Judge:
         self._worlds = {name: worlds.held_out(index) for index, name in enumerate(worlds.names)}
         self._learner, self._options, self._runs, self._rows = learner, options, runs, rows
 
-    def evaluate(self, agent: PolicyAgent, steps: int) -> None:
+    def evaluate(self, agent: Any, steps: int) -> None:
         for name, world in self._worlds.items():
             if not any(row[0] == name for row in self._rows):
                 for baseline in _BASELINES[self._options.observe]:

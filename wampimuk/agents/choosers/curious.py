@@ -13,6 +13,8 @@ from wampimuk.base.errors import check_number
 
 class Hunches(NamedTuple):
     ranking: np.ndarray
+    types: np.ndarray
+    latest: np.ndarray
     bonus: float
     doubt: float
     stay: float  # trials for each name heard there so far
@@ -32,20 +34,24 @@ class Curious(CompiledAgent):
         self.extra = float(power), float(prior)
 
     def new_mind(self, view: View, rng: np.random.Generator) -> Hunches:
-        return Hunches(new_ranking(len(view.observation)), self.bonus, self.doubt, self.stay / view.labels, *self.extra)
+        return Hunches(new_ranking(len(view.observation)), np.zeros(len(view.observation)), np.ones(len(view.observation)), self.bonus, self.doubt, self.stay / view.labels, *self.extra)
 
 
 @inline
-def promise(mind: Hunches, features: np.ndarray) -> float:
-    untried, novelty, variety = np.float64(features[0]), np.float64(features[1]), np.float64(features[2])
-    return novelty + untried * (mind.doubt + untried * (mind.prior + mind.bonus * (variety / untried) ** mind.power))
+def _promise(mind: Hunches, situation: int, features: np.ndarray) -> float:
+    heard = 1 / np.float64(features[0])
+    types = np.rint(features[2] * heard)
+    if types > mind.types[situation]:
+        mind.types[situation], mind.latest[situation] = types, heard
+    hope = mind.bonus * (1 + types) ** mind.prior * (mind.latest[situation] / heard) ** mind.power
+    return features[1] + (hope + mind.doubt) / heard
 
 
 @kernel
 def _choose(mind: Hunches, observation: np.ndarray, trials: int) -> tuple[int, int]:
     while True:
         situation = mind.ranking[0]["situation"]
-        if stays_on_top(mind.ranking, promise(mind, observation[situation])):
+        if stays_on_top(mind.ranking, _promise(mind, situation, observation[situation])):
             return situation, max(1, int(mind.stay / observation[situation, 0]))
 
 

@@ -6,8 +6,11 @@ import numpy as np
 
 from wampimuk.agents.agent import View, Visit
 from wampimuk.agents.rl.policy import Policy, read_policy
+from wampimuk.agents.rl.scoring import Leanings
+from wampimuk.agents.steering import CompiledAgent
 from wampimuk.base.errors import InputError, check_choice
 from wampimuk.envs.options import Options, visit_length
+from wampimuk.envs.sampling import stream
 from wampimuk.envs.state import FEATURES
 from wampimuk.envs.world import World
 
@@ -32,11 +35,28 @@ class PolicyAgent:
         return Visit(int(np.argmax(scores + self._rng.gumbel(size=len(scores)))), trials)
 
 
-def load_agent(text: str, world: World, options: Options) -> PolicyAgent:
+class SharedPolicyAgent(CompiledAgent):
+    """The same, compiled, for a policy that chooses one situation with shared weights."""
+
+    def __init__(self, policy: Policy) -> None:
+        self.policy, self.observe = policy, policy.observe
+
+    def new_mind(self, view: View, rng: np.random.Generator) -> Leanings:
+        policy, seen = self.policy, np.zeros_like(view.observation)  # no situation's features are all zero
+        scores, odds = np.zeros((2, len(seen)))
+        visits = int(policy.dwell), float(policy.dwell_growth)
+        return Leanings(policy.shared_network(), seen, scores, odds, np.zeros(1), stream(rng), *visits)
+
+
+def agent_for(policy: Policy) -> PolicyAgent | SharedPolicyAgent:
+    return SharedPolicyAgent(policy) if policy.direct is not None and policy.spread is None else PolicyAgent(policy)
+
+
+def load_agent(text: str, world: World, options: Options) -> PolicyAgent | SharedPolicyAgent:
     """The agent `rl:text`. The text is a path; or nothing or `observe=MODE`, for a policy that ships."""
     if not text or text.startswith("observe="):
         mode = check_choice("observe", text.removeprefix("observe=") or options.observe, FEATURES)
-        return PolicyAgent(read_policy(SHIPPED / f"{mode}.npz"))
+        return agent_for(read_policy(SHIPPED / f"{mode}.npz"))
     policy = read_policy(Path(text).expanduser())
     if policy.observe != options.observe:
         raise InputError(
@@ -48,4 +68,4 @@ def load_agent(text: str, world: World, options: Options) -> PolicyAgent:
             f"the policy {text} fits only worlds of {policy.situations:,} situations, and this one has "
             f"{len(world.situations):,}: a policy from `wampimuk train` fits any"
         )
-    return PolicyAgent(policy)
+    return agent_for(policy)

@@ -7,14 +7,14 @@ from stable_baselines3.common.policies import ActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
 from torch import nn
 
-from wampimuk.agents.rl.policy import LEAST
+from wampimuk.agents.rl.scoring import LEAST
 
 _HIDDEN = 16
 _SHRINK = 0.25  # brings logarithms of counts into tanh's working range
 
 
 class Scorer(nn.Module):
-    """The actor and the critic. `Policy.scores` is the actor again, in NumPy."""
+    """The actor and the critic. `scoring` has the actor again, without torch."""
 
     def __init__(self, situations: int, features: int) -> None:
         super().__init__()

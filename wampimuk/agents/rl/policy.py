@@ -1,4 +1,4 @@
-"""A trained policy as plain arrays: its file, and its forward pass in NumPy."""
+"""A trained policy as plain arrays: its file, and its forward pass without torch."""
 
 import zipfile
 from dataclasses import dataclass, field
@@ -7,27 +7,16 @@ from typing import Any
 
 import numpy as np
 
+from wampimuk.agents.rl.scoring import Network, score_all
 from wampimuk.base.errors import InputError
 from wampimuk.base.storage import load_arrays, save_arrays
+from wampimuk.envs.options import Options
 from wampimuk.envs.state import FEATURES
 
 VERSION = 1
 FILE_NAME = "policy.npz"
 
 ACTIVATIONS = {"tanh": np.tanh, "relu": lambda values: np.maximum(values, 0)}
-
-LEAST = 1e-12
-"""Added to an informed feature before its logarithm is taken."""
-
-
-def inputs(features: np.ndarray) -> np.ndarray:
-    """What a shared network sees of each situation. The last axis holds the features.
-
-    They are logarithms: of one more than the names heard there, its open words and its distinct names, and of the
-    informed features. A power law in any of them is then a straight line, which carries over to larger worlds.
-    """
-    untried = features[..., :1]
-    return np.log(np.concatenate([1 / untried, 1 + features[..., 1:3] / untried, features[..., 3:] + LEAST], axis=-1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,13 +40,21 @@ class Policy:
         """The number of situations it needs, or None for any."""
         return None if self.direct is not None else len(self.biases[-1])
 
+    def shared_network(self) -> Network:
+        parts = self.weights[0], self.biases[0], self.weights[1][0], self.direct
+        hidden, hidden_bias, out, direct = (np.ascontiguousarray(part, np.float64) for part in parts)
+        return Network(hidden, hidden_bias, out, float(self.biases[1][0]), direct, np.empty_like(direct))
+
     def scores(self, features: np.ndarray) -> np.ndarray:
         """(situations, features) -> (situations,)."""
-        values = first = features.ravel() if self.direct is None else inputs(features)
+        if self.direct is not None:
+            scores = np.empty(len(features))
+            score_all(self.shared_network(), features, scores)
+            return scores
+        values = features.ravel()
         for weight, bias in zip(self.weights[:-1], self.biases[:-1], strict=True):
-            values = ACTIVATIONS[self.activation](values @ weight.T + bias)
-        values = values @ self.weights[-1].T + self.biases[-1]
-        return values if self.direct is None else values[:, 0] + first @ self.direct
+            values = ACTIVATIONS[self.activation](weight @ values + bias)
+        return self.weights[-1] @ values + self.biases[-1]
 
 
 def write_policy(policy: Policy, path: Path) -> None:
@@ -86,12 +83,26 @@ def read_policy(path: Path) -> Policy:
             arrays.get("spread"),
             **{name: manifest[name] for name in _SETTINGS},
         )
-        sound = np.isfinite(policy.scores(np.ones((policy.situations or 1, len(FEATURES[policy.observe]))))).all()
-    except (KeyError, IndexError, ValueError):
+        Options(observe=policy.observe, dwell=policy.dwell, dwell_growth=policy.dwell_growth)
+        sound = _shapes_fit(policy) and all(np.isfinite(array).all() for array in arrays.values())
+    except (KeyError, IndexError, TypeError, ValueError):
         sound = False
     if not sound:
         raise InputError(f"{path} is damaged: its weights do not make a policy")
     return policy
+
+
+def _shapes_fit(policy: Policy) -> bool:
+    """Compiled code checks no bounds, so a file's arrays are checked here."""
+    features, outputs = len(FEATURES[policy.observe]), policy.situations or 1
+    sizes = [features * outputs, *map(len, policy.biases)]
+    layers = zip(policy.weights, policy.biases, sizes[:-1], sizes[1:], strict=True)
+    return (
+        all((weight.shape, bias.shape) == ((after, before), (after,)) for weight, bias, before, after in layers)
+        and policy.activation in ACTIVATIONS
+        and (policy.direct is None or (policy.direct.shape == (features,) and sizes[2:] == [1]))
+        and (policy.spread is None or (policy.spread.shape == (outputs,) and policy.spread.min() >= 0))
+    )
 
 
 _SETTINGS = ("activation", "observe", "dwell", "dwell_growth", "training")
