@@ -65,7 +65,7 @@ class CompiledAgent:
 def _steer(
     table: Table, rules: Rules, life: Life, scratch: Scratch, memory: Any, mind: Any, dwell: int, pending: np.ndarray
 ) -> bool:
-    """Live for a stretch, and say whether the learner had room. `pending` is the situation and the trials left in it."""
+    """Live a stretch, and say if the learner had room. `pending` is the situation and its trials to come."""
     end = life.clock[TRIALS] + _STRETCH
     while life.clock[TRIALS] < end and not is_over(rules, life):
         if not has_room(memory):

@@ -56,9 +56,14 @@ def theory(
 
 
 @reading_flags
-def plan(world: WorldArgument, json: Json = False, **reading: Any) -> None:
-    """Find the mix of situations that makes the rarest word likeliest."""
-    values = dict(vars(wampimuk.plan(world, **reading)))
+def plan(
+    world: WorldArgument,
+    minimise: Annotated[str, typer.Option(help="bound, as the paper does, or median.")] = "bound",
+    json: Json = False,
+    **reading: Any,
+) -> None:
+    """Find the mix of situations that makes the rarest word likeliest, or the median time least."""
+    values = dict(vars(wampimuk.plan(world, minimise=minimise, **reading)))
     if json:
         print_json(values)
         return

@@ -1,7 +1,7 @@
 """`wampimuk replicate`: the papers' figures beside ours."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -28,6 +28,37 @@ def hidaka(
     from wampimuk.experiments.hidaka import replicate
 
     print_rows(replicate(data, out, runs, seed, overwrite), out, json)
+
+
+@app.command()
+def leaderboard(
+    data: Data = None,
+    out: Out = None,
+    world: Annotated[
+        list[str] | None, typer.Option(help="permuted, sunlike, creatures or ade20k. Default: all.")
+    ] = None,
+    agent: Annotated[list[str] | None, typer.Option(help="An agent, yours included. Default: all built in.")] = None,
+    observe: Annotated[str, typer.Option(help="What rl:PATH and your own agents observe.")] = "experience",
+    runs: Annotated[int, typer.Option(help="Scales the lifetimes: quick agents get more, and online fewer.")] = 100,
+    seed: Seed = 0,
+    overwrite: Overwrite = False,
+    json: Json = False,
+) -> None:
+    """Every agent on fixed worlds, at 90%, 99% and full coverage."""
+    from wampimuk.experiments.leaderboard import VERSION, leaderboard
+
+    running: dict[str, Any] = {"observe": observe, "runs": runs, "seed": seed, "overwrite": overwrite}
+    board = leaderboard(data, out, worlds=world or (), agents=agent or (), **running)
+    if json:
+        rows = [row for each in board.standings for row in each.rows()]
+        worlds = {each.name: each.world.digest for each in board.standings}
+        print_json({"rows": rows, "version": VERSION, "sha256": worlds, "report": board.report})
+        return
+    print(f"Leaderboard, version {VERSION}: median trials of the fast learner, with 95% intervals.")
+    for each in board.standings:
+        print(f"\n{each.title}")
+        print_table(*each.table())
+    print(f"Report: {board.report}" if out else "Add --out DIR for a report that shows where each agent goes.")
 
 
 def print_rows(rows: list[Row], out: Path | None, json: bool) -> None:

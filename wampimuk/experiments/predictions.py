@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from wampimuk import registry
-from wampimuk.agents.choosers.fixed import FixedMix
+from wampimuk.agents.choosers.fixed import FixedMix, optimal
 from wampimuk.agents.choosers.programme import plan_world
 from wampimuk.analysis.distribution import LearningTime
 from wampimuk.analysis.theory import floor, trials_an_hour, years_needed
@@ -88,9 +88,26 @@ class Plan:
     ratio: float  # p_min_optimal / p_min_passive: a ratio of bounds, which overstates the ratio of times
 
 
-def plan(world: Any, **reading: Any) -> Plan:
-    """The mix of situations that makes the rarest word likeliest, verified against its dual bound."""
+@dataclass(frozen=True)
+class MedianPlan(Plan):
+    """`mix` is the one with the least median time. The `optimal` figures are still those of the paper's mix."""
+
+    median: int
+    median_passive: int
+    median_optimal: int
+
+
+def plan(world: Any, *, minimise: str = "bound", **reading: Any) -> Plan:
+    """The mix of situations that makes the rarest word likeliest, verified against its dual bound.
+
+    With `minimise="median"` it is the mix under which the `fast` learner's median time to know every word is least.
+    """
     loaded = load_world(world, **reading)
+    chosen = optimal(loaded, minimise).mix
     best, passive = loaded.derived(plan_world), float(loaded.marginal(loaded.uniform_mix).min())
-    mix = dict(zip(loaded.situations, best.mix.tolist(), strict=True))
-    return Plan(mix, passive, best.value, best.dual_bound, best.value / passive)
+    mix = dict(zip(loaded.situations, chosen.tolist(), strict=True))
+    figures = mix, passive, best.value, best.dual_bound, best.value / passive
+    if minimise == "bound":
+        return Plan(*figures)
+    medians = (LearningTime(loaded.marginal(each)).quantile(0.5) for each in (chosen, loaded.uniform_mix, best.mix))
+    return MedianPlan(*figures, *medians)

@@ -1,5 +1,6 @@
 """The agent that goes where its own experience says that unmet words are likeliest."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -13,38 +14,46 @@ from wampimuk.base.errors import check_number
 
 class Hunches(NamedTuple):
     ranking: np.ndarray
-    types: np.ndarray
-    latest: np.ndarray
-    bonus: float
+    types: np.ndarray  # (situations,) distinct names heard there
+    latest: np.ndarray  # (situations,) n at the end of the last visit that added one
+    hope: float
     doubt: float
     stay: float  # trials for each name heard there so far
-    power: float
-    prior: float
 
 
 class Curious(CompiledAgent):
-    """Goes to the situation of greatest `promise`, and stays for `stay` times the trials that it has had there."""
+    """Goes to the situation of greatest promise, and stays for `stay` times the trials that it has had there.
+
+    With n one more than the names heard in a situation, its promise is
+
+        (open words + hope * sqrt(1 + distinct names) * (latest / n)^3 + doubt) / n.
+
+    The first term is Good and Turing's estimate of the chance of an unmet word. It falls to nothing long before the
+    last ones are found, so the second keeps a situation in favour for some multiple of the time that its latest new
+    name took to turn up. The third in the end outweighs both, so that no situation is given up for good.
+    """
 
     observe = "experience"
 
-    def __init__(self, bonus: float = 0.01, doubt: float = 0.01, stay: float = 0.1, power=3, prior=1) -> None:
-        self.bonus = check_number("bonus", bonus, 0, 1e6)
-        self.doubt = check_number("doubt", doubt, 0, 1e6)
+    def __init__(self, hope: float = 0.3, doubt: float = 0.001, stay: float = 0.1) -> None:
+        self.hope = check_number("hope", hope, 0, 1_000_000)
+        self.doubt = check_number("doubt", doubt, 0, 1_000_000)
         self.stay = check_number("stay", stay, 0, 5)
-        self.extra = float(power), float(prior)
 
     def new_mind(self, view: View, rng: np.random.Generator) -> Hunches:
-        return Hunches(new_ranking(len(view.observation)), np.zeros(len(view.observation)), np.ones(len(view.observation)), self.bonus, self.doubt, self.stay / view.labels, *self.extra)
+        situations = len(view.observation)
+        tallies = new_ranking(situations), np.zeros(situations), np.ones(situations)
+        return Hunches(*tallies, self.hope, self.doubt, self.stay / view.labels)
 
 
 @inline
 def _promise(mind: Hunches, situation: int, features: np.ndarray) -> float:
-    heard = 1 / np.float64(features[0])
-    types = np.rint(features[2] * heard)
+    untried, novelty, variety = features[0], features[1], features[2]
+    n = 1 / np.float64(untried)
+    types = np.rint(variety * n)
     if types > mind.types[situation]:
-        mind.types[situation], mind.latest[situation] = types, heard
-    hope = mind.bonus * (1 + types) ** mind.prior * (mind.latest[situation] / heard) ** mind.power
-    return features[1] + (hope + mind.doubt) / heard
+        mind.types[situation], mind.latest[situation] = types, n
+    return novelty + (mind.hope * math.sqrt(1 + types) * (mind.latest[situation] / n) ** 3 + mind.doubt) / n
 
 
 @kernel

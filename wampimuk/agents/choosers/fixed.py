@@ -6,8 +6,9 @@ import numpy as np
 
 from wampimuk.agents.agent import View, Visit
 from wampimuk.agents.choosers.programme import plan_world
+from wampimuk.agents.choosers.quickest import quickest_mix
 from wampimuk.base import limits
-from wampimuk.base.errors import InputError
+from wampimuk.base.errors import InputError, check_choice
 from wampimuk.envs.world import World
 
 
@@ -45,6 +46,8 @@ def natural(world: World) -> FixedMix:
     return FixedMix(world.uniform_mix if world.shares is None else world.shares)
 
 
-def optimal(world: World) -> FixedMix:
-    """The mix that makes the rarest word as likely as it can be."""
+def optimal(world: World, minimise: str = "bound") -> FixedMix:
+    """The paper's mix, which makes the rarest word as likely as it can be; or the one with the least median time."""
+    if check_choice("minimise", minimise, ("bound", "median")) == "median":
+        return FixedMix(world.derived(quickest_mix).mix)
     return FixedMix(world.derived(plan_world).mix)

@@ -1,8 +1,8 @@
 """The fixed mix under which the `fast` learner's median time is least.
 
-If trials arrive as a Poisson process, words are independent and the median T solves sum_i log(1 - exp(-T p_i)) = -log 2,
-with p = Pq. That sum is concave in Tq, so 1 / T is concave in q: a local optimum is the optimum, and the steepest
-slope at any mix bounds what all others can reach.
+If trials arrive as a Poisson process, words are independent, and with p = Pq the median T solves
+sum_i log(1 - exp(-T p_i)) = -log 2. That sum is concave in Tq, so 1 / T is concave in q: a local optimum is the
+optimum, and the steepest slope at any mix bounds what all others can reach.
 """
 
 import math
@@ -33,10 +33,19 @@ def quickest_mix(world: World) -> Quickest:
     mix = 0.9 * plan_world(world).mix + 0.1 * world.uniform_mix
     for _ in range(_ROUNDS):
         mix = _descend(world, mix)
-        median, gains = _median_and_gains(world, mix)
+        pruned = _prune(world, mix)
+        median, gains = _median_and_gains(world, pruned)
         if gains.max() <= 1 + GAP:
-            return Quickest(mix, median, median / gains.max())
-    raise InputError(f"cannot verify the quickest mix: its median is {median:.6g}, its bound {median / gains.max():.6g}")
+            return Quickest(pruned, median, median / gains.max())
+    raise InputError(f"cannot verify the quickest mix: it gives {median:.6g}, and its bound {median / gains.max():.6g}")
+
+
+def _prune(world: World, mix: np.ndarray) -> np.ndarray:
+    """The descent never quite reaches zero, so drop the situations that supply next to nothing of any word."""
+    columns = world.probabilities
+    supplies = np.maximum.reduceat(columns.data / world.marginal(mix)[columns.indices], columns.indptr[:-1]) * mix
+    kept = np.where(supplies > 1e-6 / len(mix), mix, 0)
+    return kept / kept.sum()
 
 
 def _median_and_gains(world: World, mix: np.ndarray) -> tuple[float, np.ndarray]:

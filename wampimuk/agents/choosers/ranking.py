@@ -23,7 +23,9 @@ def stays_on_top(ranking: np.ndarray, score: float) -> bool:
     situation, place = ranking[0]["situation"], 0
     while 2 * place + 1 < len(ranking):
         child = 2 * place + 1
-        if child + 1 < len(ranking) and _beats(ranking[child + 1], ranking[child]["score"], ranking[child]["situation"]):
+        if child + 1 < len(ranking) and _beats(
+            ranking[child + 1], ranking[child]["score"], ranking[child]["situation"]
+        ):
             child += 1
         if not _beats(ranking[child], score, situation):
             break

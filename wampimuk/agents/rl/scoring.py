@@ -77,7 +77,9 @@ def _choose(mind: Leanings, observation: np.ndarray, trials: int) -> tuple[int, 
             mind.odds[situation] = math.exp(mind.scores[situation] - mind.level[0])
         total += mind.odds[situation]
     if not 1e-30 < total < 1e30:
-        mind.level[0], total = mind.scores.max(), 0.0
+        mind.level[0], total = -math.inf, 0.0
+        for score in mind.scores:
+            mind.level[0] = max(mind.level[0], score)
         for situation in range(situations):
             mind.odds[situation] = math.exp(mind.scores[situation] - mind.level[0])
             total += mind.odds[situation]
