@@ -59,7 +59,9 @@ class Page:
                 path = self.folder / "figures" / f"{name}.{suffix}"
                 with atomic(path) as partial:
                     figure.savefig(partial)
-        self.blocks.append({"kind": "figure", "png": base64.b64encode(path.read_bytes()).decode(), "text": caption})
+        # On a phone a figure scrolls sideways rather than shrink below a pixel a point.
+        png, least = base64.b64encode(path.read_bytes()).decode(), round(72 * size[0])
+        self.blocks.append({"kind": "figure", "png": png, "least": least, "text": caption})
 
     def write(self) -> Path:
         """Write the page and return its path."""

@@ -30,7 +30,7 @@ class Grid:
     key: str
     values: list[Any]  # of the setting `key`, in the order of the axis
     numeric: bool
-    lines: list[str]
+    lines: dict[str, int]  # name -> the number of its colour
     panels: dict[str, dict[str, Line]]  # title -> name -> line
 
     @property
@@ -39,9 +39,14 @@ class Grid:
         return math.ceil(shown / 2), min(shown, 2)
 
     @property
+    def crowded(self) -> bool:
+        """Whether the names along the axis would run into each other."""
+        return not self.numeric and len(self.values) * max(len(as_text(x)) for x in self.values) > 80 / self.shape[1]
+
+    @property
     def size(self) -> tuple[float, float]:
         rows, columns = self.shape
-        return 7.5, rows * ((2.7 if columns > 1 else 3.7) + 0.6 * (not self.numeric)) + 0.4 + 0.1 * len(self.lines)
+        return 7.5, rows * ((2.7 if columns > 1 else 3.7) + 0.8 * self.crowded) + 0.4 + 0.1 * len(self.lines)
 
 
 def plain_settings(sweep: Sweep) -> list[str]:
@@ -64,26 +69,35 @@ def axes_of(sweep: Sweep) -> list[str]:
 
 
 def arrange(sweep: Sweep, rows: list[dict[str, Any]], key: str, line_key: str) -> Grid:
-    """Sort rows of the summary into panels and lines."""
-    plain, points = plain_settings(sweep), []
-    for row in rows:
-        cell = sweep.settings["cells"][row["cell"]]
-        others = {name: value for name, value in cell["values"].items() if name != key}
-        labels = {name: fill(template, others) for name, template in cell["templates"].items() if name != key}
-        line = labels.pop(line_key, "")
-        labels |= {
-            x: "" if others[x] is None else f"{x.replace('_', ' ')} {as_text(others[x])}" for x in plain if x != key
-        }
-        points.append((labels, line, cell["values"][key], row))
-    named = [name for name in points[0][0] if name == "agent" or len({each[0][name] for each in points}) > 1]
-    values = list(dict.fromkeys(value for _, _, value, _ in points))
-    numeric = all(type(value) in (int, float) for value in values)
+    """Sort rows of the summary into panels, and into a line for each "agent" or "learner"."""
+    plain, cells = plain_settings(sweep), sweep.settings["cells"]
+    labels = [_labels(sweep, cell, key, line_key, plain) for cell in cells]
+    shown = [labels[row["cell"]] for row in rows]
+    titled = [name for name in shown[0] if name != line_key and (name == "agent" or len({x[name] for x in shown}) > 1)]
     panels: dict[str, dict[str, Line]] = {}
-    for labels, line, value, row in points:
-        title = ", ".join(filter(None, (labels[name] for name in named)))
-        panels.setdefault(title, {}).setdefault(line, []).append((value, row))
-    lines = list(dict.fromkeys(line for _, line, _, _ in points))
-    return Grid(key, sorted(values) if numeric else values, numeric, lines, panels)
+    for row, label in zip(rows, shown, strict=True):
+        parts = (label[name].replace(" ", "\N{NO-BREAK SPACE}") for name in titled if label[name])
+        lines = panels.setdefault(", ".join(parts), {})
+        lines.setdefault(label.get(line_key, ""), []).append((cells[row["cell"]]["values"][key], row))
+    values = list(dict.fromkeys(cells[row["cell"]]["values"][key] for row in rows))
+    numeric = all(type(value) in (int, float) for value in values)
+    # Numbered among all cells, so that an agent keeps its colour in a figure that leaves the baseline out.
+    every, drawn = dict.fromkeys(x.get(line_key, "") for x in labels), {x.get(line_key, "") for x in shown}
+    numbers = {name: number for number, name in enumerate(every) if name in drawn}
+    return Grid(key, sorted(values) if numeric else values, numeric, numbers, panels)
+
+
+def _labels(sweep: Sweep, cell: dict[str, Any], key: str, line_key: str, plain: list[str]) -> dict[str, str]:
+    """A cell's settings in words, all but `key`."""
+    values = {name: value for name, value in cell["values"].items() if name != key}
+    labels, keys = {}, list(plain)
+    for name, template in cell["templates"].items():
+        if name not in (line_key, "agent") and len(sweep.settings["study"][name]) == 1:
+            keys += PLACEHOLDER.findall(template)  # the rest of the name is the same in every cell
+        elif name != key:
+            labels[name] = fill(template, values)
+    spelled = {name: f"{name.replace('_', ' ')} {as_text(values[name])}" for name in keys if name != key}
+    return labels | {name: "" if values[name] is None else text for name, text in spelled.items()}
 
 
 def draw(figure: "Figure", grid: Grid, measure: str) -> None:
@@ -91,21 +105,19 @@ def draw(figure: "Figure", grid: Grid, measure: str) -> None:
     from matplotlib.lines import Line2D
 
     panels, ideals = list(figure.subplots(*grid.shape, squeeze=False, sharey=True).flat), set()
-    # The baseline has no line of speed-ups; skipping its colour lets an agent keep its own in both figures.
-    first = measure == "speed_up" and all(row["agent"] == x or "{" in x for x, row in _first_rows(grid))
     styles = {
         name: {"color": COLOURS[k % len(COLOURS)], "marker": _MARKERS[k % len(_MARKERS)], "markersize": 4}
-        for k, name in enumerate(grid.lines, first)
+        for name, k in grid.lines.items()
     }
     for axes, (title, lines) in zip(panels, grid.panels.items(), strict=False):
         for name, line in lines.items():
-            x, rows = _places(grid, line, grid.lines.index(name))
+            x, rows = _places(grid, line, list(grid.lines).index(name))
             _estimates(axes, x, rows, measure, styles[name], grid.numeric)
             if measure == "median":
                 ideals |= _theory(axes, x, rows, styles[name]["color"], grid.numeric)
         if measure == "speed_up":
             axes.axhline(1, color="grey", linewidth=0.8)
-        axes.set_title(textwrap.fill(title, 88 // grid.shape[1]), fontsize=10)
+        axes.set_title(textwrap.fill(title, 84 // grid.shape[1], break_on_hyphens=False), fontsize=10)
         axes.set_yscale("log")
         _across(axes, grid)
     for axes in panels[len(grid.panels) :]:
@@ -115,12 +127,9 @@ def draw(figure: "Figure", grid: Grid, measure: str) -> None:
     entries = {name: Line2D([], [], **style) for name, style in styles.items() if name}
     entries |= {name: Line2D([], [], color="black", **style) for name, style in _IDEALS.items() if name in ideals}
     if entries:
-        columns = max(1, min(4, 80 // (8 + max(map(len, entries)))))
-        figure.legend(entries.values(), entries, loc="outside upper center", ncols=columns)
-
-
-def _first_rows(grid: Grid) -> list[tuple[str, dict[str, Any]]]:
-    return [(name, line[0][1]) for lines in grid.panels.values() for name, line in lines.items()]
+        columns = max(1, min(5, 120 // (8 + max(map(len, entries)))))
+        names = [textwrap.fill(name, 90) for name in entries]
+        figure.legend(entries.values(), names, loc="outside upper center", ncols=columns)
 
 
 def _places(grid: Grid, line: Line, number: int) -> tuple[np.ndarray, list[dict[str, Any]]]:
@@ -167,7 +176,8 @@ def _across(axes: "Axes", grid: Grid) -> None:
     axes.set_xlabel(grid.key.replace("_", " "))
     if not grid.numeric:
         names = ["\n".join(textwrap.wrap(as_text(value), 26)) for value in values]
-        axes.set_xticks(range(len(values)), names, rotation=30, ha="right", rotation_mode="anchor", fontsize=9)
+        slant = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"} if grid.crowded else {}
+        axes.set_xticks(range(len(values)), names, fontsize=9, **slant)
         axes.set_xlim(-0.5, len(values) - 0.5)
         return
     steps = np.diff(values)

@@ -22,12 +22,12 @@ _SHOWN_CELLS = 2000
 
 def cells_table(sweep: Sweep, rows: list[dict[str, Any]]) -> Table:
     """The rows of `Sweep.summary`, for people. Names show their placeholders' values, so those get no column."""
-    cells, study = sweep.settings["cells"], sweep.settings["study"]
+    cells = sweep.settings["cells"]
     varied = [key for key in NAMED if len({cell["values"][key] for cell in cells}) > 1 and key != "agent"]
     keys = [*varied, *sweep_plots.plain_settings(sweep), "agent"]
     compared = any(cell["baseline"] != number for number, cell in enumerate(cells))
     header = [*(key.replace("_", " ") for key in keys), "median", "95% interval", "theory"]
-    header += [f"speed-up over {study['agent'][0]}"] * compared
+    header += [f"speed-up over {sweep.baseline}"] * compared
     table = []
     for row in rows:
         values, limit = cells[row["cell"]]["values"], row["limit"]
@@ -96,7 +96,7 @@ def _section(page: Page, sweep: Sweep, rows: list[dict[str, Any]], key: str) -> 
     others = [row for row in rows if cells[row["cell"]]["baseline"] != row["cell"]]
     if others:
         by_learner = key != "learner" and len(sweep.settings["study"]["learner"]) > 1
-        caption = _SPEED_UP.format(setting=setting, baseline=sweep.settings["study"]["agent"][0])
+        caption = _SPEED_UP.format(setting=setting, baseline=sweep.baseline)
         caption += (
             " Where a median is censored, a hollow triangle marks the bound that is known, if there is one."
             * any(row["censored"] for row in rows)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -46,6 +46,7 @@ class Sweep:
     _finished: dict[int, Results]  # without their large tables
     _open: Callable[[int], Results]
     folder: Path
+    _summaries: dict[float, pd.DataFrame] = field(default_factory=dict, init=False)
 
     def __repr__(self) -> str:
         return self.summary().to_string(index=False) if self._finished else "Sweep(no finished cells)"
@@ -54,6 +55,13 @@ class Sweep:
     def swept(self) -> list[str]:
         """The settings that take more than one value."""
         return [key for key, values in self.settings["study"].items() if len(values) > 1]
+
+    @property
+    def baseline(self) -> str:
+        """The agent that speed-ups are measured against: the study's first."""
+        cells = self.settings["cells"]
+        names = {cells[cell["baseline"]]["values"]["agent"] for cell in cells}
+        return names.pop() if len(names) == 1 else self.settings["study"]["agent"][0]
 
     @property
     def missing(self) -> list[int]:
@@ -73,13 +81,15 @@ class Sweep:
         return {name: self._stack({cell: each.tables.get(name) for cell, each in whole.items()}) for name in names}
 
     def table(self, name: str) -> pd.DataFrame:
-        """One of `tables`, without keeping the others in memory."""
+        """The summary, or one of `tables` without keeping the others in memory."""
+        if name == "summary":
+            return self.summary()
         frames, names = {}, {}
         for cell, results in self._finished.items():
             tables = (results if name in results.tables else self._open(cell)).tables
             frames[cell], names = tables.get(name), names | dict.fromkeys(tables)
         if frames:
-            check_choice("table", name, names)
+            check_choice("table", name, ["summary", *names])
         return self._stack(frames)
 
     def results(self, cell: int) -> Results:
@@ -89,7 +99,12 @@ class Sweep:
         return self._open(cell)
 
     def summary(self, level: float = 0.95) -> pd.DataFrame:
-        """One row a finished cell: `Results.summary` with theory. Speed-ups are over the study's first agent."""
+        """One row a finished cell: `Results.summary` with theory. Speed-ups are over `baseline`."""
+        if level not in self._summaries:
+            self._summaries[level] = self._summarise(level)
+        return self._summaries[level].copy()
+
+    def _summarise(self, level: float) -> pd.DataFrame:
         frames = {}
         for cell, results in self._finished.items():
             limit, theory = results.settings["options"]["max_trials"], results.settings["theory"] or {}

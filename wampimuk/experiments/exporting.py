@@ -45,7 +45,7 @@ def export(
 
 def _frame(results: Results | Sweep, table: str) -> pd.DataFrame:
     if isinstance(results, Sweep):
-        return results.summary() if table == "summary" else results.table(table)
+        return results.table(table)
     check_choice("table", table, ["summary", *results.tables])
     frame, settings = results.summary() if table == "summary" else results.tables[table], results.settings
     named = {"world": settings["world"]["name"], "learner": settings["learner"], "seed": settings["seed"]}
@@ -54,6 +54,8 @@ def _frame(results: Results | Sweep, table: str) -> pd.DataFrame:
 
 def _cells(column: pd.Series) -> Any:
     """Numbers as they are, text that a spreadsheet will not run, and None for pictures."""
+    if pd.api.types.is_bool_dtype(column):
+        column = column.map({True: "TRUE", False: "FALSE"})  # R takes lower case for text
     if pd.api.types.is_numeric_dtype(column):
         return pa.array(column, from_pandas=True)
     codes, distinct = pd.factorize(column)

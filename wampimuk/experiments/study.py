@@ -116,6 +116,8 @@ def _placeholders(values: Any) -> set[str]:
 
 def _check_keys(settings: dict[str, list[Any]]) -> None:
     used = _placeholders(itertools.chain(*settings.values()))
+    if "seeds" in used:
+        raise InputError("seeds is the sweep's own seed: write {seed} for it, or give the placeholder another name")
     for key in settings:
         if key in _FLAGS:
             raise InputError(f"{key} is not part of a study: give it to the command, as --{key}")

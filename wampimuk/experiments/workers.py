@@ -128,9 +128,9 @@ def _on_dask(tasks: Sequence[Task], pack: Any, scheduler: str) -> Iterator[Done]
         # Submitted, not scattered: the scheduler can then replace a world that is lost with its worker.
         keys = dict.fromkeys(task.world for task in tasks)
         worlds = {key: client.submit(bytes, pack(key), pure=False) for key in keys}
-        futures = distributed.as_completed([client.submit(_run, x, worlds[x.world], pure=False) for x in tasks])
+        futures = [client.submit(_run, task, worlds[task.world], pure=False) for task in tasks]
         try:
-            for future in futures:
+            for future in distributed.as_completed(futures, loop=client.loop):
                 yield future.result()
                 future.release()
         except distributed.KilledWorker as error:
