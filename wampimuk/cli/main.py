@@ -11,6 +11,7 @@ from wampimuk.base.progress import show_progress
 from wampimuk.cli import data, predictions, replicate, simulation, space, sweep, train
 
 app = typer.Typer(help="Simulate word learning, and set learning times beside theory.", add_completion=False)
+app.command()(simulation.demo)
 app.command()(predictions.theory)
 app.command()(predictions.plan)
 app.command()(simulation.simulate)

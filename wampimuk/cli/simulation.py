@@ -1,4 +1,4 @@
-"""`wampimuk simulate` and `wampimuk report`."""
+"""`wampimuk demo`, `wampimuk simulate` and `wampimuk report`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -11,6 +11,25 @@ from wampimuk.cli.output import Json, Overwrite, print_json, print_table
 
 if TYPE_CHECKING:
     from wampimuk.analysis.results import Results
+
+
+def demo(
+    out: Annotated[Path, typer.Option(help="Folder for the results and their report.")] = Path("demo"),
+    overwrite: Overwrite = False,
+    json: Json = False,
+) -> None:
+    """Run four agents on two generated worlds, and write a report."""
+    from wampimuk.experiments.demo import demo
+
+    simulations = demo(out, overwrite)
+    if json:
+        worlds = {results.settings["world"]["name"]: as_json(results) for results in simulations}
+        print_json(as_json(simulations[0]) | {"worlds": worlds, "report": out / "report.html"})
+        return
+    for results in simulations:
+        print_summary(results)
+        print()
+    print(f"Report: {out / 'report.html'}")
 
 
 @reading_flags
