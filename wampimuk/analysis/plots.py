@@ -36,7 +36,7 @@ def _span(results: Results, with_theory: bool) -> tuple[float, float]:
     return min(ends) / 1.08, max(ends) * 1.08
 
 
-def _legend(axes: "Axes", entries: list[tuple[str, str]], dashed: str | None, dotted: bool = False) -> None:
+def legend(axes: "Axes", entries: list[tuple[str, str]], dashed: str | None, dotted: bool = False) -> None:
     """Built by hand, as Matplotlib leaves out a label that starts with an underscore."""
     from matplotlib.lines import Line2D
 
@@ -68,7 +68,7 @@ def distributions(axes: "Axes", results: Results) -> None:
             density = np.diff([ideal.cdf(edge) for edge in edges]) / np.diff(np.log10(edges))
             axes.plot(np.sqrt(edges[1:] * edges[:-1]), density, color=colour, **_THEORY)
     axes.set(xscale="log", xlim=_span(results, drawn), xlabel="Learning time (trials)", ylabel="Density of lifetimes")
-    _legend(axes, list(coloured(results)), _theory_label(results) if drawn else None)
+    legend(axes, list(coloured(results)), _theory_label(results) if drawn else None)
 
 
 def _whole_edges(low: float, high: float, bars: int) -> np.ndarray:
@@ -80,7 +80,7 @@ def cumulative(axes: "Axes", results: Results) -> None:
     low, high = _span(results, True)
     memoryless = _memoryless(results)
     high = max([high, *(each.quantile(0.99) for each in memoryless.values())])
-    limit = results.settings["options"]["max_trials"]
+    limit = results.runs["trials"].max()  # if any is censored
     for agent, colour in coloured(results):
         times = results.times(agent)
         steps, counts = np.unique(times[np.isfinite(times)], return_counts=True)
@@ -92,10 +92,10 @@ def cumulative(axes: "Axes", results: Results) -> None:
                 grid = _whole_edges(time.quantile(0.0005), time.quantile(0.9995), 100) + 0.5
                 style = "steps-post" if len(grid) < 60 else "default"
                 axes.plot(grid, [time.cdf(t) for t in grid], color=colour, drawstyle=style, **line)
-    if results.runs["censored"].any():
+    if results.runs["censored"].any() and "replay" not in results.settings:
         axes.axvline(limit, color="grey", linewidth=0.8)
     axes.set(xscale="log", xlim=(low, high), ylim=(-0.02, 1.02), xlabel="Trials", ylabel="Share of lifetimes finished")
-    _legend(axes, list(coloured(results)), _theory_label(results) if results.ideal else None, bool(memoryless))
+    legend(axes, list(coloured(results)), _theory_label(results) if results.ideal else None, bool(memoryless))
 
 
 def _memoryless(results: Results) -> dict[str, LearningTime]:
@@ -122,7 +122,7 @@ def vocabulary(axes: "Axes", results: Results) -> None:
                     axes.plot(trials[expected <= goal], expected[expected <= goal], color=colour, **line)
     axes.set(xscale="log", xlabel="Trials", ylabel="Words known", ylim=(0, 1.03 * words))
     dashed = "theory (exact)" if results.theory_applies else "ideal learner (bound)"
-    _legend(axes, list(coloured(results)), dashed if results.ideal else None, bool(results.alphas))
+    legend(axes, list(coloured(results)), dashed if results.ideal else None, bool(results.alphas))
 
 
 def marginals(axes: "Axes", results: Results) -> None:
@@ -131,7 +131,7 @@ def marginals(axes: "Axes", results: Results) -> None:
         if (p := results.marginal(agent)) is not None:
             rank_frequency(axes, p, color=colour)
             entries.append((agent, colour))
-    _legend(axes, entries, None)
+    legend(axes, entries, None)
 
 
 def rank_frequency(axes: "Axes", p: np.ndarray, **style: Any) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from wampimuk.analysis import plots
+from wampimuk.analysis.accuracy import accuracy_section
 from wampimuk.analysis.guesses import guess_section
 from wampimuk.analysis.page import Page
 from wampimuk.analysis.results import Results
@@ -25,6 +26,7 @@ def write_report(simulations: Sequence[Results], folder: Path) -> Path:
         prefix = f"{number}-" if len(simulations) > 1 else ""
         _tables(page, results)
         _times(page, results, prefix)
+        accuracy_section(page, results, prefix)
         guess_section(page, results, prefix)
         _mixes(page, results, prefix)
     versions = simulations[0].settings["versions"]
@@ -35,12 +37,15 @@ def write_report(simulations: Sequence[Results], folder: Path) -> Path:
 def _tables(page: Page, results: Results) -> None:
     header, rows = medians_table(results)
     knows = [agent["knows"] for agent in results.settings["agents"].values()]
+    end = f"after {results.settings['options']['max_trials']:,} trials"
+    if "replay" in results.settings:
+        end += " or when its recording ran out"
     page.table(
         [*header, "knows"],
         [[*row, each] for row, each in zip(rows, knows, strict=True)],
         "Half of the lifetimes finish within the median. A speed-up of 2 means half as many trials as the baseline. "
-        "Intervals are 95% bootstrap intervals. A censored lifetime was stopped unfinished after "
-        f"{results.settings['options']['max_trials']:,} trials, and counts as longer than that.",
+        "Intervals are 95% bootstrap intervals. A censored lifetime was stopped unfinished "
+        f"{end}, and counts as longer than that.",
     )
     if results.theory_applies and results.ideal:
         page.table(
@@ -77,7 +82,10 @@ def _times(page: Page, results: Results, prefix: str) -> None:
     caption = (
         "The share of lifetimes that have finished after each number of trials. A curve crosses 0.5 at its median."
     )
-    caption += " The grey line is where lifetimes were censored." * censored + dashed
+    if "replay" in results.settings:
+        caption += " Some recordings ran out early, so the true shares may be higher." * censored + dashed
+    else:
+        caption += " The grey line is where lifetimes were censored." * censored + dashed
     with page.figure(f"{prefix}cumulative", caption) as figure:
         plots.cumulative(figure.subplots(), results)
 

@@ -70,15 +70,32 @@ class Results:
         rows = zip(self.agents, guess_columns(self).get("first_guess", ()), strict=False)
         return {agent: present * right for agent, right in rows if agent in self.ideal and right > 0}
 
+    def least_median(self, agent: str) -> int:
+        """What a median that censoring leaves open is known to exceed."""
+        if "replay" not in self.settings:
+            return int(self.settings["options"]["max_trials"])
+        return int(self.rows("runs", agent)["trials"].median())
+
+    def _median(self, agent: str, level: float) -> statistics.Estimate:
+        middle = statistics.median(self.times(agent), level)
+        if "replay" not in self.settings:
+            return middle
+        # Recordings run out at different trials, so a censored lifetime may be shorter than some that finished.
+        least = statistics.median(self.rows("runs", agent)["trials"].to_numpy(), level)
+        return statistics.Estimate(middle.value if middle.value == least.value else np.inf, least.low, middle.high)
+
     def summary(self, level: float = 0.95) -> pd.DataFrame:
         """Each agent's median and speed-up, with bootstrap intervals. `inf` means beyond `max_trials`."""
-        limit, rows = self.settings["options"]["max_trials"], []
+        stopped, rows = self.runs["trials"][self.runs["censored"]], []
+        limit = stopped.min() if len(stopped) else self.settings["options"]["max_trials"]
         for agent in self.agents:
             times = self.times(agent)
-            middle = statistics.median(times, level)
+            middle = self._median(agent, level)
             ratio = statistics.Estimate(1.0, 1.0, 1.0)
             if agent != self.baseline:
                 ratio = statistics.speed_up(self.times(self.baseline), times, limit, level)
+                if np.isinf(middle.value + self._median(self.baseline, level).value):
+                    ratio = ratio._replace(value=np.nan)
             engine = self.settings["agents"][agent]["engine"]
             rows.append((agent, engine, len(times), int(np.isinf(times).sum()), *middle, *ratio))
         columns = ["agent", "engine", "runs", "censored", "median", "median_low", "median_high"]

@@ -24,7 +24,7 @@ def describe(results: Results) -> str:
         f"({'generated' if world['generated'] else 'read from data'}; {_count(world['words'], 'word')}, "
         f"{_count(world['situations'], 'situation')}){''.join(', ' + each for each in changed)}. "
         f"{_count(settings['runs'], 'lifetime')} for each agent, seed {settings['seed']}."
-    )
+    ) + (f" The trials are those that the {settings['replay']['learner']} learner had." if "replay" in settings else "")
 
 
 _USUAL = {"scene_size": 1, "labels": 1, "chatter": 0, "absent": 0, "dwell": 1}
@@ -58,13 +58,12 @@ def show_ratio(value: float, low: float, high: float) -> str:
 
 
 def medians_table(results: Results) -> Table:
-    limit = results.settings["options"]["max_trials"]
     header = ["agent", "median", "95% interval", f"speed-up over {results.baseline}", "censored", "engine"]
     rows = [
         [
             row["agent"],
-            show_trials(row["median"], limit),
-            show_interval(row["median_low"], row["median_high"], limit),
+            show_trials(row["median"], results.least_median(row["agent"])),
+            show_interval(row["median_low"], row["median_high"], results.least_median(row["agent"])),
             "1"
             if row["agent"] == results.baseline
             else show_ratio(row["speed_up"], row["speed_up_low"], row["speed_up_high"]),

@@ -38,10 +38,14 @@ def simulate(
     world: WorldArgument,
     agent: Annotated[list[str] | None, typer.Option(help="An agent; give it again for more. Default: passive.")] = None,
     learner: Learner = "fast",
-    runs: Annotated[int, typer.Option(help="Lifetimes for each agent.")] = 100,
+    runs: Annotated[int | None, typer.Option(help="Lifetimes for each agent. Default 100.")] = None,
     seed: Seed = 0,
     engine: Annotated[str, typer.Option(help="auto, kernel (play every trial) or env (step Gymnasium).")] = "auto",
     jobs: Annotated[int, typer.Option(help="Processes to run on.")] = 1,
+    record: Annotated[bool, typer.Option("--record", help="Store the trials, visits and acquisitions.")] = False,
+    acquisitions: Annotated[bool, typer.Option("--acquisitions", help="Store each word's trial only.")] = False,
+    forced_choice: Annotated[str | None, typer.Option(help="Measure accuracy among this many objects, or all.")] = None,
+    replay: Annotated[Path | None, typer.Option(help="Give the learner the trials recorded in this folder.")] = None,
     out: Annotated[Path | None, typer.Option(help="Folder for the results and their report.")] = None,
     overwrite: Overwrite = False,
     json: Json = False,
@@ -49,7 +53,10 @@ def simulate(
 ) -> None:
     """Simulate lifetimes, and compare agents."""
     running = {"runs": runs, "seed": seed, "engine": engine, "jobs": jobs, "out": out, "overwrite": overwrite}
-    results = wampimuk.simulate(world, agent or ["passive"], learner=learner, **running, **settings)
+    if (record or acquisitions) and out is None:
+        raise wampimuk.InputError("say with --out which folder the record goes in")
+    keeping = {"record": record, "acquisitions": acquisitions, "forced_choice": forced_choice, "replay": replay}
+    results = wampimuk.simulate(world, agent or None, learner=learner, **running, **keeping, **settings)
     page = out and out / "report.html"
     if json:
         print_json(as_json(results) | {"report": page})
@@ -74,6 +81,8 @@ def report(
 
 
 def as_json(results: "Results") -> dict[str, Any]:
+    from wampimuk.analysis.accuracy import mean_accuracy
+
     agents = {}
     for row in results.summary().to_dict("records"):
         name = row.pop("agent")
@@ -82,10 +91,14 @@ def as_json(results: "Results") -> dict[str, Any]:
             None if censored else trials for trials, censored in zip(runs["trials"], runs["censored"], strict=True)
         ]
         agents[name] = {"times": times, **row}
+        if "forced_choice" in results.tables:
+            curve = mean_accuracy(results, name)
+            agents[name]["forced_choice"] = {"trials": curve.index.to_numpy(), "accuracy": curve.to_numpy()}
     return {"agents": agents, "baseline": results.baseline, "settings": results.settings}
 
 
 def print_summary(results: "Results") -> None:
+    from wampimuk.analysis.accuracy import accuracy_table
     from wampimuk.analysis.guesses import guess_table
     from wampimuk.analysis.summaries import describe, medians_table
 
@@ -94,3 +107,6 @@ def print_summary(results: "Results") -> None:
     if "first_guesses" in results.tables:
         print()
         print_table(*guess_table(results))
+    if "forced_choice" in results.tables:
+        print()
+        print_table(*accuracy_table(results))

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +19,8 @@ from wampimuk.envs.options import Options, words_needed
 from wampimuk.envs.state import curve_points
 from wampimuk.envs.world import World
 from wampimuk.experiments.guesses import Guesses, first_guesses
+from wampimuk.experiments.recording import Yoke
+from wampimuk.experiments.watching import Keep, Kept, Watched
 
 ENGINES = ("auto", "kernel", "env")
 
@@ -37,16 +39,18 @@ class Outcome(NamedTuple):
     censored: bool
     curve: np.ndarray | None  # known words at `curve_points`
     guesses: Guesses | None = None
+    kept: Kept = Kept()
 
 
 @dataclass(frozen=True)
 class Job:
     world: World
-    agent: Agent
+    agent: Agent | Yoke
     learner: Learner | CompiledLearner
     options: Options
     seed: int
     engine: str = "auto"
+    keep: Keep = field(default_factory=Keep)
 
     @property
     def curves(self) -> int:
@@ -55,7 +59,7 @@ class Job:
 
     def outcomes(self, runs: Sequence[int]) -> Iterator[Outcome]:
         ideal = type(self.learner) is Fast and self.options.labels == 1
-        if self.engine == "auto" and ideal and type(self.agent) is FixedMix:
+        if self.engine == "auto" and ideal and type(self.agent) is FixedMix and not self.keep.trials:
             return self._jump(self.agent, runs)
         return self._step(runs)
 
@@ -65,18 +69,22 @@ class Job:
         for run in runs:
             rng = stream(self.seed, run, TRIALS)
             time = jumps.time(rng)
-            if time <= limit and run >= self.curves:
+            if time <= limit and run >= self.curves and not self.keep.acquisitions:
                 yield Outcome("jump", time, goal, False, None)
                 continue
             acquired = jumps.acquisitions(rng)
             curve = np.searchsorted(np.sort(acquired[acquired > 0]), points, "right")
-            yield Outcome("jump", min(time, limit), int(curve[-1]), time > limit, curve if run < self.curves else None)
+            outcome = Outcome(
+                "jump", min(time, limit), int(curve[-1]), time > limit, curve if run < self.curves else None
+            )
+            yield outcome._replace(kept=self.keep.from_jumps(np.where(acquired <= limit, acquired, 0), outcome.curve))
 
     def _step(self, runs: Sequence[int]) -> Iterator[Outcome]:
         observe = getattr(self.agent, "observe", None) or self.options.observe
-        blind = type(self.agent) is FixedMix and self.engine != "env"
+        blind = isinstance(self.agent, Yoke) or (type(self.agent) is FixedMix and self.engine != "env")
         counts = getattr(self.agent, "wants_counts", False)
-        lifetime = Lifetime(
+        watched = self.keep.trials or self.keep.alternatives
+        lifetime = (Watched if watched else Lifetime)(
             self.world, self.learner, self.options, None if blind else observe, counts=counts, curve=True
         )
         env = WordLearningEnv(self.world, self.learner, self.options) if self.engine == "env" else None
@@ -84,16 +92,23 @@ class Job:
             agent: Any = self.agent
             if hasattr(agent, "reset"):
                 agent.reset(stream(self.seed, run, AGENT))
-            else:
+            elif not isinstance(agent, Yoke):
                 agent = copy.deepcopy(agent)  # so that nothing carries over from another run
             lifetime.reset(stream(self.seed, run, TRIALS), stream(self.seed, run, LEARNER))
-            engine = agent.live(lifetime) if self.engine == "auto" and hasattr(agent, "live") else None
+            if isinstance(lifetime, Watched):
+                lifetime.watch(self.keep.trials, self.keep.alternatives if run < self.curves else 0)
+            if isinstance(agent, Yoke):
+                engine = agent.play(lifetime, run)
+            else:
+                quick = self.engine == "auto" and hasattr(agent, "live") and not watched
+                engine = agent.live(lifetime) if quick else None
             if engine is None:
                 engine = "env" if env else "kernel"
                 live(agent, lifetime, View(lifetime, observe), env)
             curve = lifetime.curve() if run < self.curves else None
             guesses = first_guesses(lifetime, examples=run == 0)
-            yield Outcome(engine, lifetime.trials, lifetime.known, not lifetime.finished, curve, guesses=guesses)
+            kept = self.keep.from_lifetime(lifetime)
+            yield Outcome(engine, lifetime.trials, lifetime.known, not lifetime.finished, curve, guesses, kept)
 
 
 def live(agent: Agent, lifetime: Lifetime, view: View, env: WordLearningEnv | None = None) -> None:

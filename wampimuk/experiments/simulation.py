@@ -24,18 +24,23 @@ from wampimuk.envs.state import curve_points
 from wampimuk.envs.world import World
 from wampimuk.experiments.engines import ENGINES, Job, Outcome
 from wampimuk.experiments.guesses import guess_tables
+from wampimuk.experiments.recording import Recording, kept_tables, make_keep, within_limit
 from wampimuk.experiments.stored import package_versions, report, save_results
 
 
 def simulate(
     world: Any,
-    agents: Any = ("passive",),
+    agents: Any = None,
     *,
     learner: Any = "fast",
-    runs: int = 100,
+    runs: int | None = None,
     seed: int = 0,
     engine: str = "auto",
     jobs: int = 1,
+    record: bool = False,
+    acquisitions: bool = False,
+    forced_choice: int | str | None = None,
+    replay: Results | str | Path | None = None,
     out: str | Path | None = None,
     overwrite: bool = False,
     **settings: Any,
@@ -45,15 +50,28 @@ def simulate(
     Args:
         world: Whatever `load_world` takes.
         agents: Names, `module:Class` strings or agent objects; or a dict from your own labels to those.
+            By default `passive`.
         learner: A name, a `module:Class` string or a learner object.
-        runs: Lifetimes for each agent. Run i's result depends on `seed` and i alone.
+        runs: Lifetimes for each agent, by default 100. Run i's result depends on `seed` and i alone.
         seed: The seed of the trials, the agent and the learner. A generated world has its own.
         engine: "auto" takes the quickest exact engine, "kernel" plays every trial, and "env" steps the environment.
         jobs: Processes to run on.
+        record: Keep the tables `trials`, `visits` and `acquisitions`.
+        acquisitions: Keep only each word's trial of acquisition, which needs no trial to be played.
+        forced_choice: Measure accuracy over time among this many objects, or "all".
+        replay: Recorded results or their folder, whose trials the learner gets. They give the default agents, runs
+            and options.
         out: A folder for the results and their report.
         overwrite: Replace earlier results there.
         settings: The environment's options, such as `coverage`, and those for reading a table.
     """
+    recording = None if replay is None else Recording(replay)
+    if recording:
+        settings = recording.settings(settings, world)
+    if agents is None:
+        agents = recording.results.agents if recording else "passive"
+    if runs is None:
+        runs = recording.results.settings["runs"] if recording else 100
     runs, seed = check_whole("runs", runs, 1, limits.RUNS), check_whole("seed", seed, 0)
     jobs, engine = check_whole("jobs", jobs, 1, 1024), check_choice("engine", engine, ENGINES)
     if out is not None:
@@ -61,17 +79,21 @@ def simulate(
     options, reading = registry.make_options(settings)
     specs, made_learner = _name_agents(agents), registry.make_learner(learner)
     loaded = load_world(world, **reading)
-    made = {name: registry.make_agent(spec, loaded, options) for name, spec in specs.items()}
+    keep = make_keep(record, acquisitions, forced_choice, len(loaded.words), runs * len(specs))
+    if recording:
+        made: dict[str, Any] = recording.yokes(specs, runs, loaded, options)
+    else:
+        made = {name: registry.make_agent(spec, loaded, options) for name, spec in specs.items()}
     goal, limit = words_needed(options.coverage, len(loaded.words)), options.trial_limit(loaded)
     mixes = {name: agent for name, agent in made.items() if type(agent) is FixedMix}
     marginals = {name: agent.marginal(loaded, goal) for name, agent in mixes.items()}
     if isinstance(made_learner, CompiledLearner):
         check_learnable(made_learner.unlearnable(loaded, options), loaded, options)
 
-    outcomes = {
-        name: list(track(_outcomes(Job(loaded, agent, made_learner, options, seed, engine), runs, jobs), name, runs))
-        for name, agent in made.items()
-    }
+    outcomes: dict[str, list[Outcome]] = {}
+    for name, agent in made.items():
+        coming = _outcomes(Job(loaded, agent, made_learner, options, seed, engine, keep), runs, jobs)
+        outcomes[name] = list(track(within_limit(coming, outcomes.values()) if record else coming, name, runs))
     tables = {
         "runs": _stack({name: _runs_table(each) for name, each in outcomes.items()}),
         "curves": _stack({name: _curves_table(each, limit) for name, each in outcomes.items()}),
@@ -79,6 +101,8 @@ def simulate(
         "marginals": _by_name(marginals, "word", loaded.words, "probability"),
         **guess_tables({name: [outcome.guesses for outcome in each] for name, each in outcomes.items()}),
     }
+    kept = {name: [outcome.kept for outcome in each] for name, each in outcomes.items()}
+    tables |= kept_tables(kept, loaded, options, tables["curves"])
     chosen = {field.name: getattr(options, field.name) for field in fields(options)}
     results = Results(
         {
@@ -87,7 +111,7 @@ def simulate(
                 name: {
                     "spec": _label(spec),
                     "engine": outcomes[name][0].engine,
-                    "knows": registry.knows(spec, made[name], options),
+                    "knows": "nothing: it is yoked" if recording else registry.knows(spec, made[name], options),
                 }
                 for name, spec in specs.items()
             },
@@ -96,6 +120,8 @@ def simulate(
             "seed": seed,
             "options": chosen | {"max_trials": limit, "reward": _label(options.reward)},
             "versions": package_versions(),
+            **({"forced_choice": keep.alternatives} if keep.alternatives else {}),
+            **({"replay": {key: recording.results.settings[key] for key in ("learner", "seed")}} if recording else {}),
         },
         tables,
     )
