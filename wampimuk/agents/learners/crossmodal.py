@@ -49,7 +49,7 @@ class Crossmodal(TableLearner):
 
     shuffled = False
 
-    def __init__(self, temperature: float | None = None, slip: float = 1e-8) -> None:
+    def __init__(self, temperature: float | None = None, slip: float = 1e-30) -> None:
         self.temperature = None if temperature is None else check_number("temperature", temperature, 0.005)
         self.slip = check_number("slip", slip, 1e-100, 1e6)
 

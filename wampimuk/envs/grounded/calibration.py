@@ -23,7 +23,7 @@ def calibrate(
     cosines = [held_out_cosines(seed, sentences, each, np.random.default_rng(draws)) for each in projectors]
     fit = np.array([[log_softmax(each / t, axis=1)[:, 0].mean() for t in _TEMPERATURES] for each in cosines])
     best, temperature = np.unravel_index(fit.argmax(), fit.shape)
-    return projectors[best], float(_TEMPERATURES[temperature])
+    return projectors[int(best)], float(_TEMPERATURES[temperature])
 
 
 def held_out_cosines(
