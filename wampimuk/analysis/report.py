@@ -12,7 +12,8 @@ from wampimuk.analysis.summaries import describe, medians_table, theory_table
 
 _INTRODUCTION = (
     "A trial is one scene with one utterance, and a lifetime is one learner's run of trials from an empty lexicon. "
-    "The agent chooses the situation that each scene comes from; the learner works out what the words mean."
+    "The agent chooses the situation that each scene comes from; the learner works out what the words mean. "
+    "Some agents know P, the table of each word's chance in each situation."
 )
 _SHOWN_SITUATIONS = 8
 
@@ -63,7 +64,7 @@ def _times(page: Page, results: Results, prefix: str) -> None:
     else:
         dashed = (
             " Dashed lines are a bound, not a prediction: an ideal learner, for whom one hearing is enough, "
-            "under the same fixed mix."
+            "under the fixed mix of the same colour."
         )
     if results.alphas:
         chances = ", ".join(f"{alpha:.0%} for {agent}" for agent, alpha in results.alphas.items())
@@ -110,8 +111,8 @@ def _mixes(page: Page, results: Results, prefix: str) -> None:
     if results.settings["world"]["situations"] > 1:
         shares = {agent: results.rows("mixes", agent)["share"].to_numpy() for agent in mixes["agent"].unique()}
         names = results.rows("mixes", next(iter(shares)))["situation"].to_list()
-        favourites = sorted(range(len(names)), key=lambda j: -max(each[j] for each in shares.values()))
+        favourites = sorted(range(len(names)), key=lambda j: -sum(each[j] for each in shares.values()))
         rows = [
             [names[j], *(f"{100 * each[j]:.3g}%" for each in shares.values())] for j in favourites[:_SHOWN_SITUATIONS]
         ]
-        page.table(["situation", *shares], rows, "The situations that get the largest share of a fixed mix's trials.")
+        page.table(["situation", *shares], rows, "The situations that get the largest shares of the fixed mixes' trials.")
