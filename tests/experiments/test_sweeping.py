@@ -56,6 +56,14 @@ def test_each_cell_is_what_simulate_gives(tmp_path):
             assert_frame_equal(sweep.results(cell).tables["curves"], alone.rows("curves", agent).reset_index(drop=True))
 
 
+def test_a_sweep_can_record(study):
+    keeping = {"acquisitions": True, "forced_choice": 2}
+    sweep = wampimuk.sweep(study, coverage=1, **keeping)
+    alone = wampimuk.simulate(study.with_name("scenes.csv"), ["passive", "optimal"], runs=5, **keeping).tables
+    assert sweep.table("acquisitions")["trial"].equals(alone["acquisitions"]["trial"])
+    assert sweep.table("forced_choice")["accuracy"].equals(alone["forced_choice"]["accuracy"])
+
+
 def test_theory_is_given_where_it_applies(tmp_path):
     settings = {"learner": ["fast", "eliminative"], "agent": ["passive", "online"], "labels": [1, 2], "scene_size": 2}
     summary = wampimuk.sweep(world="uniform:words=3", runs=2, out=tmp_path, **settings).summary()
@@ -138,6 +146,7 @@ def test_the_same_study_typed_otherwise_resumes(study, typed):
         ("absent = nan", "absent must be a number"),
         ("labels = 3", "cannot be more than scene_size"),
         ('pooled = "no"', "pooled must be true or false"),
+        ("forced_choice = 5", "forced_choice must be at most 4"),
         ("sheet = 1", "sheet must be text"),
         ("learner = 3", "learner must be text"),
         ("learner = fast", "straight quotes"),

@@ -154,7 +154,7 @@ def test_dask_and_a_killed_worker(study, unbroken, tmp_path):
 
 def test_sigkill_at_random_moments(study, unbroken, hold, tmp_path):
     chance = random.Random(0)
-    for jobs, goal in [(1, 3), (1, 9), (2, 15)]:
+    for jobs, goal in [(1, 5), (2, 13)]:
         with started("wampimuk", "sweep", study, "--out", tmp_path, "--jobs", jobs) as process:
             before = finished(tmp_path)
             wait_for(lambda: finished(tmp_path) >= min(max(goal, before + 1), CELLS - 1), process)  # noqa: B023

@@ -75,13 +75,15 @@ class Page:
 
 def _plain_ticks(figure: "Figure") -> None:
     """Label logarithmic axes without mathtext, which is off."""
-    from matplotlib.ticker import FuncFormatter, LogFormatterSciNotation, LogLocator, NullFormatter
+    from matplotlib.ticker import FuncFormatter, LogFormatterSciNotation, LogLocator, MaxNLocator, NullFormatter
 
     for axes in figure.axes:
         for axis in (axes.xaxis, axes.yaxis):
             if isinstance(axis.get_major_formatter(), LogFormatterSciNotation):
                 low, high = sorted(axis.get_view_interval())
-                if 0 < high < 100 * low:
+                if 0 < high < 3 * low:
+                    axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+                elif 0 < high < 100 * low:
                     axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high > 8 * low else (1, 1.5, 2, 3, 5, 7)))
                 axis.set_major_formatter(FuncFormatter(_tick))
                 axis.set_minor_formatter(NullFormatter())

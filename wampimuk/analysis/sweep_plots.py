@@ -104,7 +104,7 @@ def draw(figure: "Figure", grid: Grid, measure: str) -> None:
     """Plot `measure`, which is "median" or "speed_up"."""
     from matplotlib.lines import Line2D
 
-    panels, ideals = list(figure.subplots(*grid.shape, squeeze=False, sharey=True).flat), set()
+    panels, ideals = list(figure.subplots(*grid.shape, squeeze=False, sharey=measure == "speed_up").flat), set()
     styles = {
         name: {"color": COLOURS[k % len(COLOURS)], "marker": _MARKERS[k % len(_MARKERS)], "markersize": 4}
         for name, k in grid.lines.items()

@@ -24,7 +24,10 @@ from wampimuk.experiments.engines import ENGINES
 
 OPTIONS = asdict(Options())
 READING = {name: each.default for name, each in list(inspect.signature(read_counts).parameters.items())[1:]}
-DEFAULTS = {"learner": "fast", "agent": "passive", "runs": 100, "seed": 0, "engine": "auto", **OPTIONS, **READING}
+KEEPING = {"record": False, "acquisitions": False, "forced_choice": None}
+DEFAULTS = (
+    {"learner": "fast", "agent": "passive", "runs": 100, "seed": 0, "engine": "auto"} | OPTIONS | READING | KEEPING
+)
 
 _FLAGS = ("out", "jobs", "scheduler", "overwrite")
 _COLUMNS = ("cell", "run", "trials", "censored", "known", "median", "speed_up", "limit", "theory")
@@ -63,7 +66,7 @@ def _parse(path: Path) -> dict[str, Any]:
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text: save it as UTF-8") from error
     except tomllib.TOMLDecodeError as error:
-        form = 'Each line is key = value or key = [value, value], with text in "straight quotes" and / in paths'
+        form = 'Write key = value or key = [a, b], with plain spaces, text in "straight quotes", and / in paths'
         raise InputError(f"{path} is not valid TOML: {error}. {form}") from error
 
 
@@ -101,8 +104,11 @@ def _scalar(key: str, value: Any) -> Any:
         raise InputError(f"{key} must be text ({forms}), not {_brief(value)}")
     if not isinstance(value, str | int | float) or (isinstance(value, float) and not math.isfinite(value)):
         raise InputError(f"{key} must be a number, text, true or false, or a list of those, not {_brief(value)}")
-    if key in READING and key != "min_count" and not isinstance(value, bool if key == "pooled" else str):
-        raise InputError(f"{key} must be {'true or false' if key == 'pooled' else 'text in quotes'}, not {value!r}")
+    if DEFAULTS.get(key) is False:
+        if not isinstance(value, bool):
+            raise InputError(f"{key} must be true or false, not {value!r}")
+    elif key in READING and key != "min_count" and not isinstance(value, str):
+        raise InputError(f"{key} must be text in quotes, not {value!r}")
     return value
 
 

@@ -18,9 +18,10 @@ from wampimuk.envs.learner import CompiledLearner
 from wampimuk.envs.loading import is_generator, load_world
 from wampimuk.envs.options import Options
 from wampimuk.envs.world import World
+from wampimuk.experiments.recording import make_keep
 from wampimuk.experiments.simulation import check_learnable, describe_world
 from wampimuk.experiments.stored import CELLS, load_cell, load_sweep, package_versions, report
-from wampimuk.experiments.study import OPTIONS, READING, Study, expand, first_change, part, read_study
+from wampimuk.experiments.study import KEEPING, OPTIONS, READING, Study, expand, first_change, part, read_study
 from wampimuk.experiments.tables import damage_in, file_hash, has_manifest, load_tables, save_tables
 from wampimuk.experiments.workers import Task, find_modules_in, run_tasks
 
@@ -136,7 +137,7 @@ def _task(number: int, values: dict[str, Any], study: Study) -> Task:
     name, _, rest = (each.strip() for each in agent.partition(":"))
     if name == "rl" and rest and not rest.startswith("observe="):
         agent = f"rl:{study.homes['agent'] / Path(rest).expanduser()}"
-    arguments = part(values, [*OPTIONS, "learner", "seed", "engine"]) | {"runs": study.settings["runs"][0]}
+    arguments = part(values, [*OPTIONS, *KEEPING, "learner", "seed", "engine"]) | {"runs": study.settings["runs"][0]}
     modules = [str(study.homes[key]) for key in ("agent", "learner")]
     return Task(number, _world_key(values), {"agents": {values["agent"]: agent}, **arguments}, modules)
 
@@ -148,6 +149,7 @@ def _vet(tasks: Sequence[Task], worlds: dict[str, World]) -> dict[str, str]:
     for task in tasks:
         world, options = worlds[task.world], Options(**part(task.arguments, OPTIONS))
         (name, spec), learner = *task.arguments["agents"].items(), task.arguments["learner"]
+        make_keep(**KEEPING | part(task.arguments, KEEPING), words=len(world.words), lifetimes=task.arguments["runs"])
         if (spec, options) not in seen:  # in one world only: making an agent may mean solving the world's programme
             registry.make_agent(spec, world, options)
             policy = Path(spec.removeprefix("rl:")) if spec.startswith("rl:") else None
