@@ -8,8 +8,10 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import wampimuk
+from wampimuk.agents.rl.policy import Policy, write_policy
 from wampimuk.analysis import sweep_plots
 from wampimuk.cli.flags import ENVIRONMENT, READING
+from wampimuk.envs.state import FEATURES
 from wampimuk.experiments import study as studies
 from wampimuk.experiments import sweeping
 
@@ -211,12 +213,25 @@ def test_a_changed_study_is_refused(study, refusal, name, old, new, cause):
 def test_a_changed_agent_is_refused(study):
     module = study.with_name("homebody.py")
     module.write_text("class Agent:\n    def act(self, view):\n        return 1\n")
-    wampimuk.sweep(study, coverage=0.5, agent="passive")
     study.write_text(STUDY.replace('"optimal"', '"homebody:Agent"'))
-    wampimuk.sweep(study, coverage=0.5, overwrite=True)
+    wampimuk.sweep(study, coverage=0.5)
     module.write_text(module.read_text().replace("1", "0"))
     with pytest.raises(wampimuk.InputError, match="the file behind the agent homebody:Agent has changed"):
         wampimuk.sweep(study, coverage=0.5)
+
+
+@pytest.mark.parametrize("path", ["trained", "trained/policy.npz"])
+def test_a_changed_policy_is_refused(study, refusal, path):
+    def write(bias):
+        weights = (np.zeros((2, 2 * len(FEATURES["experience"]))),)
+        policy = Policy(weights, (np.array([bias, 0.0]),), None, None, "tanh", "experience", 1, 0.0)
+        write_policy(policy, study.parent / "trained/policy.npz")
+
+    write(0.0)
+    study.write_text(STUDY.replace("optimal", f"rl:{path}"))
+    assert wampimuk.sweep(study).runs["agent"].unique().tolist() == ["passive", f"rl:{path}"]
+    write(1.0)
+    assert f"the file behind the agent rl:{path} has changed" in refusal("sweep", study)
 
 
 def test_another_release_opens_a_sweep_but_does_not_finish_it(study, monkeypatch, refusal):

@@ -115,4 +115,6 @@ def _mixes(page: Page, results: Results, prefix: str) -> None:
         rows = [
             [names[j], *(f"{100 * each[j]:.3g}%" for each in shares.values())] for j in favourites[:_SHOWN_SITUATIONS]
         ]
-        page.table(["situation", *shares], rows, "The situations that get the largest shares of the fixed mixes' trials.")
+        page.table(
+            ["situation", *shares], rows, "The situations that get the largest shares of the fixed mixes' trials."
+        )

@@ -11,6 +11,7 @@ from typing import Any
 
 import wampimuk
 from wampimuk import registry
+from wampimuk.agents.rl.policy import FILE_NAME
 from wampimuk.analysis.sweeps import Sweep, as_text
 from wampimuk.base.errors import InputError, check_whole
 from wampimuk.base.progress import log, progress, track
@@ -152,20 +153,21 @@ def _vet(tasks: Sequence[Task], worlds: dict[str, World]) -> dict[str, str]:
         make_keep(**KEEPING | part(task.arguments, KEEPING), words=len(world.words), lifetimes=task.arguments["runs"])
         if (spec, options) not in seen:  # in one world only: making an agent may mean solving the world's programme
             registry.make_agent(spec, world, options)
-            policy = Path(spec.removeprefix("rl:")) if spec.startswith("rl:") else None
-            files[f"the agent {name}"] = policy if policy and policy.is_file() else _own_module(spec)
+            files[f"the agent {name}"] = _source(spec)
         if (learner, task.world, options) not in seen:
             made = registry.make_learner(learner)
-            files[f"the learner {learner}"] = _own_module(learner)
+            files[f"the learner {learner}"] = _source(learner)
             if isinstance(made, CompiledLearner) and options.max_trials is None:
                 check_learnable(made.unlearnable(world, options), world, options)
         seen |= {(spec, options), (learner, task.world, options)}
     return {name: file_hash(path) for name, path in files.items() if path}
 
 
-def _own_module(spec: str) -> Path | None:
-    """The source file of `module:Class`, once it has been imported."""
-    name = spec.partition(":")[0]
+def _source(spec: str) -> Path | None:
+    """The user's file behind `rl:PATH`, or behind `module:Class` once that has been imported."""
+    name, _, rest = spec.partition(":")
+    if name == "rl" and Path(rest).is_absolute():
+        return Path(rest, FILE_NAME) if Path(rest).is_dir() else Path(rest)
     if name in (*registry.AGENTS, *registry.LEARNERS):
         return None
     source = getattr(sys.modules.get(name.removesuffix(".py").replace("/", ".").strip(".")), "__file__", None)
