@@ -14,7 +14,7 @@ agent = ["passive", "optimal"]
 learner = "eliminative"
 scene_size = [2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13]
 """
-RUNS = 600
+RUNS = 1000
 
 
 def seconds(study, out, jobs, runs):

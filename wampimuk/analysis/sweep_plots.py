@@ -105,7 +105,7 @@ def draw(figure: "Figure", grid: Grid, measure: str) -> None:
     from matplotlib.lines import Line2D
 
     panels, ideals = list(figure.subplots(*grid.shape, squeeze=False, sharey=measure == "speed_up").flat), set()
-    styles = {
+    styles: dict[str, dict[str, Any]] = {
         name: {"color": COLOURS[k % len(COLOURS)], "marker": _MARKERS[k % len(_MARKERS)], "markersize": 4}
         for name, k in grid.lines.items()
     }
@@ -118,6 +118,8 @@ def draw(figure: "Figure", grid: Grid, measure: str) -> None:
         if measure == "speed_up":
             axes.axhline(1, color="grey", linewidth=0.8)
         axes.set_title(textwrap.fill(title, 84 // grid.shape[1], break_on_hyphens=False), fontsize=10)
+        low, high = axes.dataLim.intervaly
+        axes.update_datalim([(0, low / 1.03), (0, high * 1.03)], updatex=False)  # a level line needs room too
         axes.set_yscale("log")
         _across(axes, grid)
     for axes in panels[len(grid.panels) :]:
@@ -176,7 +178,7 @@ def _across(axes: "Axes", grid: Grid) -> None:
     axes.set_xlabel(grid.key.replace("_", " "))
     if not grid.numeric:
         names = ["\n".join(textwrap.wrap(as_text(value), 26)) for value in values]
-        slant = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"} if grid.crowded else {}
+        slant: dict[str, Any] = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"} if grid.crowded else {}
         axes.set_xticks(range(len(values)), names, fontsize=9, **slant)
         axes.set_xlim(-0.5, len(values) - 0.5)
         return

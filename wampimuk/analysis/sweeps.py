@@ -84,12 +84,13 @@ class Sweep:
         """The summary, or one of `tables` without keeping the others in memory."""
         if name == "summary":
             return self.summary()
-        frames, names = {}, {}
+        frames, names = {}, {"summary"}
         for cell, results in self._finished.items():
             tables = (results if name in results.tables else self._open(cell)).tables
-            frames[cell], names = tables.get(name), names | dict.fromkeys(tables)
+            frames[cell] = tables.get(name)
+            names.update(tables)
         if frames:
-            check_choice("table", name, ["summary", *names])
+            check_choice("table", name, sorted(names))
         return self._stack(frames)
 
     def results(self, cell: int) -> Results:
@@ -113,7 +114,8 @@ class Sweep:
             if baseline is not results:
                 ratio = statistics.Estimate(np.nan, np.nan, np.nan)
                 if baseline:
-                    ratio = statistics.speed_up(*(x.times(x.agents[0]) for x in (baseline, results)), limit, level)
+                    slow, quick = (each.times(each.agents[0]) for each in (baseline, results))
+                    ratio = statistics.speed_up(slow, quick, limit, level)
                 frame = frame.assign(speed_up=ratio.value, speed_up_low=ratio.low, speed_up_high=ratio.high)
             frames[cell] = frame.assign(
                 limit=limit, theory=float(theory.get("median", np.nan)), theory_kind=theory.get("kind")

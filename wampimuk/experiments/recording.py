@@ -16,7 +16,7 @@ from wampimuk.envs.learner import vocabulary_size
 from wampimuk.envs.lifetime import Lifetime
 from wampimuk.envs.options import Options
 from wampimuk.envs.world import World
-from wampimuk.experiments.stored import load_results
+from wampimuk.experiments.stored import load_simulation
 from wampimuk.experiments.watching import COLUMNS, Keep, Kept, Played, check_recorded
 
 if TYPE_CHECKING:
@@ -130,7 +130,7 @@ class Recording:
 
     def __init__(self, source: Results | str | Path) -> None:
         self.name = "earlier results" if isinstance(source, Results) else str(source)
-        self.results = source if isinstance(source, Results) else load_results(source)
+        self.results = source if isinstance(source, Results) else load_simulation(Path(source))
         if "trials" not in self.results.tables:
             raise InputError(f"there are no trials to replay in {self.name}: simulate with --record")
 

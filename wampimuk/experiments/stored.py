@@ -38,7 +38,7 @@ def load_results(folder: str | Path) -> Results | Sweep:
     """Open stored results, or the finished cells of a sweep. Their `runs` and `tables` are DataFrames."""
     folder = Path(folder)
     if read_manifest(folder, "results", "sweep")["format"] == "wampimuk-results":
-        return _load_simulation(folder)
+        return load_simulation(folder)
     sweep = load_sweep(folder)
     if sweep.missing:
         total = len(sweep.settings["cells"])
@@ -46,7 +46,8 @@ def load_results(folder: str | Path) -> Results | Sweep:
     return sweep
 
 
-def _load_simulation(folder: Path, only: Collection[str] | None = None) -> Results:
+def load_simulation(folder: Path, only: Collection[str] | None = None) -> Results:
+    """Stored results that are not a sweep's, or `only` some of their tables."""
     settings, tables = load_tables(folder, "results", only)
     with damage_in(folder):
         return Results({key: settings[key] for key in _SETTINGS} | settings, {"runs": tables["runs"]} | tables)
@@ -55,7 +56,7 @@ def _load_simulation(folder: Path, only: Collection[str] | None = None) -> Resul
 def load_cell(folder: Path, cell: dict[str, Any]) -> Results | None:
     """As much of a sweep's cell as its summary needs, or None if it is unfinished."""
     place = folder / CELLS / cell["folder"]
-    return _load_simulation(place, _SUMMARISED) if has_manifest(place) else None
+    return load_simulation(place, _SUMMARISED) if has_manifest(place) else None
 
 
 def load_sweep(folder: Path) -> Sweep:
@@ -66,7 +67,7 @@ def load_sweep(folder: Path) -> Sweep:
         return Sweep(
             {key: settings[key] for key in ("study", "worlds", "versions")} | settings,
             {number: results for number, results in loaded.items() if results},
-            lambda number: _load_simulation(home / CELLS / cells[number]["folder"]),
+            lambda number: load_simulation(home / CELLS / cells[number]["folder"]),
             folder,
         )
 

@@ -24,7 +24,7 @@ from wampimuk.experiments.engines import ENGINES
 
 OPTIONS = asdict(Options())
 READING = {name: each.default for name, each in list(inspect.signature(read_counts).parameters.items())[1:]}
-KEEPING = {"record": False, "acquisitions": False, "forced_choice": None}
+KEEPING: dict[str, Any] = {"record": False, "acquisitions": False, "forced_choice": None}
 DEFAULTS = (
     {"learner": "fast", "agent": "passive", "runs": 100, "seed": 0, "engine": "auto"} | OPTIONS | READING | KEEPING
 )

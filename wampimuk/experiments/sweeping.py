@@ -149,7 +149,7 @@ def _vet(tasks: Sequence[Task], worlds: dict[str, World]) -> dict[str, str]:
     find_modules_in(tasks[0].modules)
     for task in tasks:
         world, options = worlds[task.world], Options(**part(task.arguments, OPTIONS))
-        (name, spec), learner = *task.arguments["agents"].items(), task.arguments["learner"]
+        [(name, spec)], learner = task.arguments["agents"].items(), task.arguments["learner"]
         make_keep(**KEEPING | part(task.arguments, KEEPING), words=len(world.words), lifetimes=task.arguments["runs"])
         if (spec, options) not in seen:  # in one world only: making an agent may mean solving the world's programme
             registry.make_agent(spec, world, options)
@@ -203,7 +203,8 @@ def _run(
     scheduler: str | None,
 ) -> dict[int, InputError]:
     """Run and store the tasks, and return the cells that were refused."""
-    refused, noted, kept = {}, set(), len(cells) - len(tasks)
+    noted: set[str] = set()
+    refused, kept = {}, len(cells) - len(tasks)
 
     def state() -> str:
         return f"{kept:,} of the {len(cells):,} cells are kept in {folder}, and the same command resumes the rest"
