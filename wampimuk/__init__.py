@@ -20,6 +20,7 @@ _HOMES = {
     "Visit": "agents.agent",
     "World": "envs.world",
     "export": "experiments.exporting",
+    "fit": "experiments.fitting",
     "load_results": "experiments.stored",
     "load_world": "envs.loading",
     "plan": "experiments.predictions",

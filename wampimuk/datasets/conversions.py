@@ -7,7 +7,6 @@ import lzma
 import re
 import tarfile
 import tempfile
-import warnings
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Sequence
@@ -20,6 +19,7 @@ from wampimuk.base.errors import InputError
 from wampimuk.base.progress import track
 from wampimuk.base.storage import atomic, check_free
 from wampimuk.datasets.counts import Counts
+from wampimuk.datasets.experiments import open_rda
 
 _XSL_EXPERIMENTS = 44  # the later ones in the file have other designs, such as tests between blocks of training
 
@@ -107,13 +107,11 @@ def simplewiki(sources: Sequence[Path], targets: Sequence[Path]) -> None:
 
 def xsl(sources: Sequence[Path], targets: Sequence[Path]) -> None:
     """XSLmodels' experiments as tables of training trials, test choices and accuracies."""
-    import rdata
 
     def items(numbers: np.ndarray) -> str:
         return " ".join(f"{number:.0f}" for number in np.ravel(numbers))
 
-    with warnings.catch_warnings(action="ignore"):  # rdata warns of each R class that it reads as a plain list
-        experiments = rdata.read_rda(sources[0], constructor_dict={})["xsl_datasets"][:_XSL_EXPERIMENTS]
+    experiments = open_rda(sources[0])[:_XSL_EXPERIMENTS]
     training, tests, accuracy = [], [], []
     for experiment in experiments:
         label, description, participants = (experiment[field][0] for field in ("label", "condition", "n_subj"))

@@ -175,10 +175,7 @@ class Lifetime:
         grounded = self.world.grounding is not None
         objects = np.where(seen, self.life.words["referent"][field(state.THINGS, seen)], -1)
         sentences, images = field(state.SENTENCES, said & grounded), field(state.IMAGES, seen & grounded)
-        answers = np.asarray(learner.learn(Trials(field(state.WORDS, said), objects, sentences, images)))
-        if answers.shape != said.shape or answers.dtype.kind not in "iu":
-            raise InputError(f"{type(learner).__name__}.learn must return whole numbers shaped like trials.words")
-        return Script(np.ascontiguousarray(np.maximum(answers, -1), np.int32), np.zeros(1, np.int64))
+        return script_for(learner, Trials(field(state.WORDS, said), objects, sentences, images))
 
     def counts(self) -> csc_array:
         """(words, situations): how often each name was heard where."""
@@ -193,3 +190,11 @@ class Lifetime:
         """Known words at `rules.points`, level after the lifetime's end. Call it when the lifetime is over."""
         kernels.close_curve(self.rules, self.life)
         return self.life.curve.copy()
+
+
+def script_for(learner: Learner, trials: Trials) -> Script:
+    """Show a Python learner a block of trials, and keep its answers for the kernels."""
+    answers = np.asarray(learner.learn(trials))
+    if answers.shape != trials.words.shape or answers.dtype.kind not in "iu":
+        raise InputError(f"{type(learner).__name__}.learn must return whole numbers shaped like trials.words")
+    return Script(np.ascontiguousarray(np.maximum(answers, -1), np.int32), np.zeros(1, np.int64))

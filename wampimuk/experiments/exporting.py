@@ -9,6 +9,7 @@ from pyarrow import csv
 
 from wampimuk.analysis.results import Results
 from wampimuk.analysis.sweeps import Sweep
+from wampimuk.analysis.tabled import Tabled
 from wampimuk.base.errors import InputError, check_choice
 from wampimuk.base.storage import atomic, check_free
 from wampimuk.datasets.conversions import spreadsheet_text
@@ -16,7 +17,7 @@ from wampimuk.experiments.stored import load_results
 
 
 def export(
-    results: Results | Sweep | str | Path,
+    results: Results | Sweep | Tabled | str | Path,
     out: str | Path | None = None,
     *,
     table: str = "runs",
@@ -30,7 +31,7 @@ def export(
         table: "runs" (a row for each lifetime), "summary", or any other of the stored tables.
         overwrite: Replace the file if it exists.
     """
-    if not isinstance(results, Results | Sweep):
+    if not isinstance(results, Results | Sweep | Tabled):
         out = out or Path(results) / f"{table}.csv"
         results = load_results(results)
     if out is None or Path(out).suffix.lower() != ".csv" or Path(out).is_dir():
@@ -43,11 +44,13 @@ def export(
     return Path(out)
 
 
-def _frame(results: Results | Sweep, table: str) -> pd.DataFrame:
+def _frame(results: Results | Sweep | Tabled, table: str) -> pd.DataFrame:
     if isinstance(results, Sweep):
         return results.table(table)
     check_choice("table", table, ["summary", *results.tables])
     frame, settings = results.summary() if table == "summary" else results.tables[table], results.settings
+    if isinstance(results, Tabled):
+        return frame
     named = {"world": settings["world"]["name"], "learner": settings["learner"], "seed": settings["seed"]}
     return frame.assign(**named)[[*named, *frame]]
 

@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import wampimuk
+from wampimuk.analysis.fits import Fit
 from wampimuk.analysis.results import Results
 from wampimuk.analysis.sweeps import Sweep
+from wampimuk.analysis.tabled import Tabled
 from wampimuk.base.errors import InputError
 from wampimuk.base.progress import log
 from wampimuk.base.storage import check_free
@@ -17,6 +19,7 @@ from wampimuk.experiments.tables import damage_in, has_manifest, load_tables, re
 CELLS = "cells"
 """The folder in which a sweep keeps each cell's results."""
 
+_TABLED: dict[str, type[Tabled]] = {each.kind: each for each in (Fit,)}
 _SETTINGS = ("world", "agents", "learner", "runs", "seed", "options", "versions")
 _SUMMARISED = ("runs", "first_guesses")
 
@@ -26,19 +29,24 @@ def package_versions() -> dict[str, str]:
     return {"wampimuk": wampimuk.__version__, "python": platform.python_version(), **others}
 
 
-def save_results(results: Results, folder: str | Path, *, overwrite: bool = False) -> None:
+def save_results(results: Results | Tabled, folder: str | Path, *, overwrite: bool = False) -> None:
     """Store results in a folder, for `load_results`."""
-    if not isinstance(results, Results):
-        raise InputError(f"only what `simulate` returns can be saved, not a {type(results).__name__}")
+    if not isinstance(results, Results | Tabled):
+        raise InputError(
+            f"only what `simulate`, `fit` or `childhood` returns can be saved, not a {type(results).__name__}"
+        )
     check_free(Path(folder), overwrite)
-    save_tables(Path(folder), "results", results.settings, results.tables)
+    save_tables(Path(folder), getattr(results, "kind", "results"), results.settings, results.tables)
 
 
-def load_results(folder: str | Path) -> Results | Sweep:
+def load_results(folder: str | Path) -> Results | Sweep | Tabled:
     """Open stored results, or the finished cells of a sweep. Their `runs` and `tables` are DataFrames."""
     folder = Path(folder)
-    if read_manifest(folder, "results", "sweep")["format"] == "wampimuk-results":
+    kind = read_manifest(folder, "results", "sweep", *_TABLED)["format"].removeprefix("wampimuk-")
+    if kind == "results":
         return load_simulation(folder)
+    if kind in _TABLED:
+        return _TABLED[kind](*load_tables(folder, kind))
     sweep = load_sweep(folder)
     if sweep.missing:
         total = len(sweep.settings["cells"])
@@ -72,18 +80,22 @@ def load_sweep(folder: Path) -> Sweep:
         )
 
 
-def report(results: Results | Sweep | str | Path, out: str | Path | None = None, *, overwrite: bool = False) -> Path:
+def report(
+    results: Results | Sweep | Tabled | str | Path, out: str | Path | None = None, *, overwrite: bool = False
+) -> Path:
     """Write `out/report.html` and its figures, from results, a sweep or their folder (then the default `out`)."""
     from wampimuk.analysis.report import write_report
     from wampimuk.analysis.sweep_report import write_sweep_report
 
-    if not isinstance(results, Results | Sweep):
+    if not isinstance(results, Results | Sweep | Tabled):
         out = out or results
         results = load_results(results)
     if out is None:
         raise InputError("say which folder the report goes in")
     for name in ("report.html", "figures"):
         check_free(Path(out) / name, overwrite)
+    if isinstance(results, Tabled):
+        return results.write_report(Path(out))
     if isinstance(results, Sweep):
         return write_sweep_report(results, Path(out))
     return write_report([results], Path(out))

@@ -1,0 +1,77 @@
+"""Learners set against people: the scores, and their report."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from wampimuk.analysis.page import COLOURS, Page
+from wampimuk.analysis.tabled import Tabled
+
+
+class Fit(Tabled):
+    """What `fit` returns. docs/fitting.md describes its table and settings."""
+
+    kind = "fit"
+
+    def conditions(self) -> pd.DataFrame:
+        """For each learner and condition, the mean accuracies and the sums of squared differences."""
+        items = self.tables["predictions"]
+        squares = {f"{name}_error": (items[name] - items["people"]) ** 2 for name in ("model", "held_out")}
+        groups = items.assign(**squares).groupby(["learner", "condition", "participants", "fold"], sort=False)
+        return groups[["people", "model", "held_out"]].mean().join(groups[list(squares)].sum(min_count=1)).reset_index()
+
+    def summary(self) -> pd.DataFrame:
+        """Each learner's score, its held-out score, its correlation with people over words, and its fitted spec."""
+        rows, items = [], self.tables["predictions"]
+        for name, each in self.conditions().groupby("learner", sort=False):
+            own = items[items["learner"] == name]
+            level = np.ptp(own["model"]) < 1e-12 or np.ptp(own["people"]) == 0
+            r = np.nan if level else own["model"].corr(own["people"])
+            rows.append(
+                (name, _score(each, "model"), _score(each, "held_out"), r, self.settings["learners"][name]["spec"])
+            )
+        return pd.DataFrame(rows, columns=["learner", "score", "held_out", "r", "fitted"])
+
+    def fold_scores(self, learner: str) -> list[float]:
+        own = self.conditions().query("fold > 0")
+        return [_score(each, "held_out") for _, each in own[own["learner"] == learner].groupby("fold")]
+
+    def describe(self) -> str:
+        items, folds = self.tables["predictions"], self.settings["folds"]
+        return (
+            f"Learners against people in {self.settings['data']} (conditions: {items['condition'].nunique():,}; "
+            f"tested words: {len(items) // len(self.settings['learners']):,}). A score is a condition's summed squared "
+            "error, averaged by participants: lower is better."
+        ) + f" Held-out scores are from {folds} folds of conditions, seed {self.settings['seed']}." * bool(folds)
+
+    def write_report(self, folder: Path) -> Path:
+        page = Page(folder, "Learners against people")
+        page.paragraph(self.describe())
+        summary, items, conditions = self.summary(), self.tables["predictions"], self.conditions()
+        page.table(
+            list(summary), summary.to_numpy().tolist(), "r is the correlation with people over all tested words."
+        )
+        for number, row in enumerate(summary.to_dict("records"), 1):
+            page.heading(row["fitted"])
+            column = "held_out" if self.settings["folds"] else "model"
+            caption = (
+                "Each small dot is a word, and each ring the mean of a condition, with an area that follows its "
+                "participants. A perfect model would lie on the diagonal."
+            ) + " Each condition is predicted by parameters fitted without it." * (column == "held_out")
+            own, means = (table[table["learner"] == row["learner"]] for table in (items, conditions))
+            with page.figure(f"{number}-model-against-people", caption, (4.8, 4.6)) as figure:
+                axes = figure.subplots()
+                axes.plot([0, 1], [0, 1], color="grey", linewidth=0.8)
+                axes.scatter(own[column], own["people"], 7, COLOURS[0], alpha=0.4, linewidths=0, label="words")
+                areas = 45 * means["participants"] / means["participants"].mean()
+                axes.scatter(means[column], means["people"], areas, "none", edgecolors=COLOURS[1], label="conditions")
+                axes.set(xlabel="Model's accuracy", ylabel="People's accuracy", aspect="equal")
+                axes.legend(loc="upper left")
+            shown = means.drop(columns="learner").dropna(axis=1).round(3)
+            page.table([name.replace("_", " ") for name in shown], shown.to_numpy().tolist(), "Each condition.")
+        return page.write()
+
+
+def _score(conditions: pd.DataFrame, column: str) -> float:
+    return float(np.average(conditions[f"{column}_error"], weights=conditions["participants"]))

@@ -1,0 +1,23 @@
+"""What the results of `fit` and of `childhood` share, so that they are stored, reported and exported alike."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar
+
+import pandas as pd
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tabled:
+    kind: ClassVar[str]  # in the manifest's format
+    settings: dict[str, Any]
+    tables: dict[str, pd.DataFrame]
+
+    def __repr__(self) -> str:
+        return self.summary().to_string(index=False)
+
+    def summary(self) -> pd.DataFrame:
+        raise NotImplementedError
+
+    def write_report(self, folder: Path) -> Path:
+        raise NotImplementedError

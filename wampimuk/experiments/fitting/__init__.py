@@ -1,0 +1,118 @@
+"""`fit`: score learners against people's accuracies, find their best parameters, and cross-validate them."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import joblib
+import numpy as np
+import pandas as pd
+
+from wampimuk.analysis.fits import Fit
+from wampimuk.base import limits
+from wampimuk.base.errors import InputError, check_whole
+from wampimuk.base.progress import track
+from wampimuk.base.storage import check_free, data_folder
+from wampimuk.datasets.experiments import Condition, read_experiments
+from wampimuk.experiments.fitting.laboratory import Laboratory
+from wampimuk.experiments.fitting.search import Family, Search, make_family
+from wampimuk.experiments.stored import package_versions, report, save_results
+
+
+def fit(
+    data: str | Path | None = None,
+    learners: Any = "uncertainty",
+    *,
+    search: bool = True,
+    bounds: Mapping[str, tuple[float, float]] | None = None,
+    folds: int | None = None,
+    participants: int = 1000,
+    seed: int = 0,
+    jobs: int = 1,
+    encoding: str = "utf-8-sig",
+    out: str | Path | None = None,
+    overwrite: bool = False,
+) -> Fit:
+    """Fit learners to the accuracies of people in cross-situational experiments.
+
+    Args:
+        data: A folder of tables, or an .rda file of XSLmodels. By default the folder `xsl` of the real data.
+        learners: One or a list of names, `module:Class` strings, classes or objects. A parameter that is set stays so.
+        search: If False, only score each learner as it is.
+        bounds: Ranges to search, in place of the learners' own or besides them.
+        folds: Of the cross-validation by condition. By default 5, or as many as there are conditions; 0 for none.
+        participants: Simulated for each score of a stochastic learner. The search uses a tenth as many.
+        seed: Of the folds, the search and the simulated participants.
+        jobs: Processes to run on.
+        encoding: Of the tables.
+        out: A folder for the results and their report.
+        overwrite: Replace earlier results there.
+    """
+    participants, seed = check_whole("participants", participants, 1, limits.RUNS), check_whole("seed", seed, 0)
+    jobs = check_whole("jobs", jobs, 1, 1024)
+    if out is not None:
+        check_free(Path(out), overwrite)
+    listed = learners if isinstance(learners, list | tuple) else [learners]
+    families = [make_family(spec, bounds or {}, search) for spec in listed]
+    if not families or len({family.named({}) for family in families}) < len(families):
+        raise InputError("name at least one learner, and none twice")
+    path = data_folder() / "xsl" if data is None else Path(data).expanduser()
+    if data is None and not path.exists():
+        raise InputError(
+            f"there are no experiments in {path}: name a folder of your own, or run `wampimuk data fetch xsl`"
+        )
+    conditions = read_experiments(path, encoding)
+    if folds is None:
+        folds = min(5, len(conditions)) if len(conditions) > 1 else 0
+    if check_whole("folds", folds, 0, len(conditions)) == 1:
+        raise InputError("folds must be at least 2, or 0 for no cross-validation")
+    fold = np.random.default_rng(seed).permutation(len(conditions)) % (folds or 1) + 1
+
+    found = {family.named({}): _fit(family, conditions, fold, participants, seed, jobs) for family in families}
+    people = [
+        (each.name, each.description, each.participants, number if folds else 0, word, share)
+        for each, number in zip(conditions, fold, strict=True)
+        for word, share in each.accuracy.items()
+    ]
+    items = pd.DataFrame(people, columns=["condition", "description", "participants", "fold", "word", "people"])
+    predictions = [items.assign(learner=name, **predicted) for name, (_, predicted) in found.items()]
+    result = Fit(
+        {
+            "data": path.resolve().name,
+            "learners": {name: settings for name, (settings, _) in found.items()},
+            "folds": int(folds),
+            "seed": seed,
+            "versions": package_versions(),
+        },
+        {"predictions": pd.concat(predictions, ignore_index=True)[["learner", *items, "model", "held_out"]]},
+    )
+    if out is not None:
+        save_results(result, out, overwrite=True)
+        report(result, out, overwrite=True)
+    return result
+
+
+def _fit(
+    family: Family, conditions: list[Condition], fold: np.ndarray, participants: int, seed: int, jobs: int
+) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    """One learner's settings, and its predictions: fitted to all the conditions, and to those of the other folds."""
+    learner = family.make()
+    participants = 1 if getattr(learner, "deterministic", False) else participants
+    separable = getattr(learner, "separable", False)
+    # The final scores use new participants, so that the search cannot profit from its own random numbers.
+    final = Laboratory(conditions, participants, separable, 2 * seed)
+    rough = Laboratory(conditions, -(-participants // 10), separable, 2 * seed + 1)
+    rough.predict(learner)  # a learner that cannot take part says so before any progress is shown
+    search = Search(family, rough, seed)
+    weights = np.array([each.participants for each in conditions])
+    left_out = range(fold.max() + 1 if fold.max() > 1 else 1)  # fold 0 is empty
+    searches = (joblib.delayed(search.best)(weights * (fold != k)) for k in left_out)
+    running = joblib.Parallel(jobs if family.bounds else 1, return_as="generator", max_nbytes=None)(searches)
+    best = list(track(running, family.named({}), len(left_out)))
+
+    model = final.predict(family.make(**best[0]))
+    held_out, item_fold = np.full(len(model), np.nan), fold.repeat([len(each.accuracy) for each in conditions])
+    for k in left_out[1:]:
+        held_out[item_fold == k] = (final.predict(family.make(**best[k])) if family.bounds else model)[item_fold == k]
+    settings = {"spec": family.named(best[0]), "parameters": best[0], "fold_parameters": best[1:]}
+    return settings | {"bounds": family.bounds, "participants": participants}, {"model": model, "held_out": held_out}

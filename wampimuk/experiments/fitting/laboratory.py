@@ -1,0 +1,182 @@
+"""Puts simulated participants through experiments, and predicts each tested word's accuracy."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from wampimuk.agents.learners.choices import strengths
+from wampimuk.base import limits
+from wampimuk.base.compiled import compiled, kernel
+from wampimuk.datasets.experiments import Condition
+from wampimuk.envs.learner import (
+    BELIEF,
+    CompiledLearner,
+    Script,
+    Setting,
+    Trial,
+    Trials,
+    clear_beliefs,
+    has_room,
+    hear,
+)
+from wampimuk.envs.lifetime import script_for
+
+_GROUP = 20_000  # words that one memory takes at a time, so that it stays in the processor's cache
+
+
+class Sitting(NamedTuple):
+    """One participant in one condition, or several with words and objects of their own. -1 is padding, or none."""
+
+    words: np.ndarray  # (trials, utterance_size)
+    objects: np.ndarray  # (trials, scene_size)
+    referents: np.ndarray  # (words,)
+    items: np.ndarray  # (words,) each word's place among all the conditions' tested words
+    kinds: np.ndarray  # (objects,) each object's number in its condition
+
+    @property
+    def setting(self) -> Setting:
+        return Setting(len(self.referents), len(self.kinds), self.objects.shape[1], self.words.shape[1])
+
+
+class Laboratory:
+    """With a `separable` learner, whose unrelated words do not affect each other, participants can share a memory."""
+
+    def __init__(self, conditions: Sequence[Condition], participants: int, separable: bool, seed: int) -> None:
+        self._participants, self._seed = participants, seed
+        self.people = np.array([share for condition in conditions for share in condition.accuracy.values()])
+        self._sizes = [len(condition.accuracy) for condition in conditions]
+        names = [_objects(condition) for condition in conditions]
+        shown = [trial for condition in conditions for trial in condition.trials]
+        widths = [max(len(trial[side]) for trial in shown) for side in (0, 1)]
+        what = "words and objects to show (trials times their size times participants)"
+        limits.check_limit(what, len(shown) * sum(widths) * participants, limits.SHOWN)
+        limits.check_limit("tested words times objects", len(self.people) * max(map(len, names)), limits.SHOWN)
+
+        self._offered = np.zeros((len(self.people), max(map(len, names))), np.int16)  # how often, by item and kind
+        rng, sittings, item = np.random.default_rng(seed), [], 0
+        for condition, objects in zip(conditions, names, strict=True):
+            plain = _numbered(condition, objects, widths, item)
+            seen = {name for _, scene in condition.trials for name in scene}
+            for word in condition.accuracy:
+                np.add.at(self._offered[item], [objects[name] for name in condition.offered.get(word, seen)], 1)
+                item += 1
+            sittings += [_disguised(plain, rng) for _ in range(participants)]
+        self._choices = self._offered.sum(axis=1)
+        self._sittings = [(each, each.setting) for each in (_grouped(sittings) if separable else sittings)]
+
+    def predict(self, learner: Any) -> np.ndarray:
+        """Each tested word's mean accuracy. Every call draws the same random numbers, which steadies a search."""
+        rng, sums = np.random.default_rng([self._seed, 1]), np.zeros(len(self.people))
+        smoothing = float(getattr(learner, "smoothing", 0))
+        for sitting, setting in self._sittings:
+            beliefs = np.empty(setting.words + 1, BELIEF)
+            clear_beliefs(beliefs)
+            learner.reset(setting, rng)
+            if isinstance(learner, CompiledLearner):
+                done = 0
+                while (done := _train(learner.memory, beliefs, sitting, learner.told, done)) < len(sitting.words):
+                    learner.grow()
+            else:
+                _train(_ask(learner, sitting), beliefs, sitting, False, 0)
+            _test(*strengths(learner, beliefs, setting), smoothing, sitting, self._offered, self._choices, sums)
+        return sums / self._participants
+
+    def errors(self, predicted: np.ndarray) -> np.ndarray:
+        """Each condition's sum of squared differences from people."""
+        return np.add.reduceat((predicted - self.people) ** 2, np.cumsum([0, *self._sizes[:-1]]))
+
+
+def _objects(condition: Condition) -> dict[str, int]:
+    scenes = [*(scene for _, scene in condition.trials), *condition.offered.values()]
+    return {name: number for number, name in enumerate(dict.fromkeys(name for scene in scenes for name in scene))}
+
+
+def _numbered(condition: Condition, objects: dict[str, int], widths: list[int], first_item: int) -> Sitting:
+    heard = dict.fromkeys(word for said, _ in condition.trials for word in said)
+    numbers = {name: number for number, name in enumerate(heard)}, objects
+    shown = [np.full((len(condition.trials), width), -1, np.int32) for width in widths]
+    for t, trial in enumerate(condition.trials):
+        for side, names in enumerate(trial):
+            distinct = [numbers[side][name] for name in dict.fromkeys(names)]
+            shown[side][t, : len(distinct)] = distinct
+    items = {word: item for item, word in enumerate(condition.accuracy, first_item)}
+    referents, tested = (np.array([table.get(word, -1) for word in heard], np.int32) for table in (objects, items))
+    return Sitting(shown[0], shown[1], referents, tested, np.arange(len(objects), dtype=np.int32))
+
+
+def _disguised(sitting: Sitting, rng: np.random.Generator) -> Sitting:
+    """Trial lists often give the answer away by their order, so each trial is shuffled and the objects renumbered."""
+
+    def shuffled(rows: np.ndarray) -> np.ndarray:
+        return np.take_along_axis(rows, np.argsort(rng.random(rows.shape) + (rows < 0)), axis=1)
+
+    kinds = rng.permutation(sitting.kinds)
+    numbers = np.append(np.argsort(kinds), -1).astype(np.int32)
+    objects, referents = numbers[shuffled(sitting.objects)], numbers[sitting.referents]
+    return Sitting(shuffled(sitting.words), objects, referents, sitting.items, kinds)
+
+
+def _grouped(sittings: list[Sitting]) -> Iterator[Sitting]:
+    group, words, objects = [], 0, 0
+    for count, each in enumerate(sittings, 1):
+        shifts = zip(each[:3], (words, objects, objects), strict=True)
+        group.append((*(np.where(part < 0, part, part + shift) for part, shift in shifts), *each[3:]))
+        words, objects = words + len(each.referents), objects + len(each.kinds)
+        if words >= _GROUP or count == len(sittings):
+            yield Sitting(*map(np.concatenate, zip(*group, strict=True)))
+            group, words, objects = [], 0, 0
+
+
+def _ask(learner: Any, sitting: Sitting) -> Script:
+    words, objects = sitting.words.copy(), sitting.objects.copy()
+    return script_for(learner, Trials(words, objects, np.full_like(words, -1), np.full_like(objects, -1)))
+
+
+@compiled
+def _train(memory: Any, beliefs: np.ndarray, sitting: Sitting, told: bool, start: int) -> int:
+    """Show the trials from `start` on, and return the number of the first that the learner had no room for."""
+    referents = np.empty(sitting.words.shape[1], np.int32)
+    for t in range(start, len(sitting.words)):
+        if not has_room(memory):
+            return t
+        words, objects = (
+            sitting.words[t, : _length(sitting.words[t])],
+            sitting.objects[t, : _length(sitting.objects[t])],
+        )
+        for k in range(len(words) * told):
+            referents[k] = sitting.referents[words[k]]
+        hear(memory, beliefs, Trial(words, objects, referents[:0], referents[:0], referents[: len(words) * told]))
+    return len(sitting.words)
+
+
+@kernel
+def _length(row: np.ndarray) -> int:
+    length = len(row)
+    while length and row[length - 1] < 0:
+        length -= 1
+    return length
+
+
+@compiled
+def _test(
+    words: np.ndarray,
+    objects: np.ndarray,
+    values: np.ndarray,
+    smoothing: float,
+    sitting: Sitting,
+    offered: np.ndarray,
+    choices: np.ndarray,
+    sums: np.ndarray,
+) -> None:
+    """Add to `sums` the referent's share of each word's strength over the objects offered, or else a guess."""
+    right, total = np.zeros(len(sitting.items)), np.zeros(len(sitting.items))
+    for k in range(len(words)):
+        word = words[k]
+        if sitting.items[word] >= 0:
+            total[word] += values[k] * offered[sitting.items[word], sitting.kinds[objects[k]]]
+            right[word] += values[k] * (objects[k] == sitting.referents[word])
+    for word, item in enumerate(sitting.items):
+        if item >= 0:
+            whole = total[word] + smoothing * choices[item]
+            sums[item] += (right[word] + smoothing) / whole if whole > 0 else 1 / choices[item]
