@@ -1,6 +1,7 @@
 """Progress bars and notices, on stderr. Commands turn the bars on; the Python interface is quiet."""
 
 import logging
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
@@ -14,6 +15,7 @@ T = TypeVar("T")
 log = logging.getLogger("wampimuk")
 """Notices for the user, such as rows that were dropped, go to `log.warning`."""
 
+_LOG_SECONDS = 30  # a log file cannot redraw a bar, so it gets a new one this often
 _console: ContextVar["Console | None"] = ContextVar("console", default=None)
 
 
@@ -41,8 +43,17 @@ def progress(description: str, total: float | None) -> Iterator[Callable[[float]
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
     bars = Progress(*columns, console=console, transient=True, redirect_stdout=False)
     task = bars.add_task(description, total=total)
+    shown = time.monotonic()
+
+    def advance(steps: float) -> None:
+        nonlocal shown
+        bars.advance(task, steps)
+        if not console.is_terminal and time.monotonic() > shown + _LOG_SECONDS:
+            shown = time.monotonic()
+            console.print(bars.get_renderable())
+
     with bars.live if console.is_terminal else nullcontext():
-        yield lambda steps: bars.advance(task, steps)
+        yield advance
     done = total or 1
     bars.update(task, total=done, completed=done)
     console.print(bars.get_renderable())
