@@ -1,6 +1,7 @@
 """`wampimuk train`."""
 
 import logging
+import shlex
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -32,6 +33,8 @@ def train(
     **settings: Any,
 ) -> None:
     """Train a policy that chooses situations. Here --reward defaults to words, and --dwell-growth to 0.25."""
+    from wampimuk.experiments.training_report import evaluations_table
+
     learning = {"steps": steps, "seed": seed, "learner": learner, "gamma": gamma, "learning_rate": learning_rate}
     running = {"evaluations": evaluations, "runs": runs, "resume": resume, "overwrite": overwrite}
     level = log.level
@@ -44,9 +47,10 @@ def train(
         print_json(vars(made) | {"agent": made.agent, "evaluations": made.evaluations.to_dict("records")})
         return
     if made.report:
-        latest = made.evaluations.drop_duplicates(["world", "agent"], keep="last").sort_values("world", kind="stable")
-        header = ["world", "agent", "median trials", "95% from", "to", "censored"]
-        print_table(header, latest.drop(columns="steps").itertuples(index=False))
+        for world, rows in made.evaluations.groupby("world", sort=False):
+            print(world)
+            print_table(*evaluations_table(rows.drop_duplicates("agent", keep="last")))
+            print()
         print(f"Report: {made.report}")
     informed = " --observe informed" if settings.get("observe") == "informed" else ""
-    print(f"Run it with: --agent {made.agent}{informed}")
+    print(f"Run it with: --agent {shlex.quote(made.agent)}{informed}")

@@ -15,6 +15,7 @@ from wampimuk.agents.rl.conversion import convert
 from wampimuk.agents.rl.policy import FILE_NAME, write_policy
 from wampimuk.agents.rl.trainer import COPIES, UPDATE, Trainer
 from wampimuk.analysis import statistics
+from wampimuk.analysis.summaries import show_trials
 from wampimuk.base import limits
 from wampimuk.base.errors import InputError, check_fraction, check_number, check_whole
 from wampimuk.base.progress import log, progress
@@ -31,7 +32,7 @@ _BASELINES = {"experience": ("passive", "optimal", "curious"), "informed": ("pas
 _CHECKPOINT, _CHECKPOINT_VERSION = "checkpoint.npz", 1
 _UPDATES_A_CHECKPOINT = 10
 _PATIENCE = 5  # an evaluation censors the policy at this many times the slowest baseline's median
-_COLUMNS = ["world", "agent", "steps", "median", "median_low", "median_high", "censored"]
+_COLUMNS = ["world", "agent", "steps", "median", "median_low", "median_high", "censored", "max_trials"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,14 +154,16 @@ class _Judge:
                 for baseline in _BASELINES[self._options.observe]:
                     self._run(name, baseline, registry.make_agent(baseline, world, self._options), 0, self._options)
             baselines = {row[1]: row[3] for row in self._rows if row[0] == name and row[1] != "rl"}
-            limit = int(min(_PATIENCE * max(baselines.values()), self._options.trial_limit(world)))
+            most = self._options.trial_limit(world)
+            limit = int(min(_PATIENCE * max(baselines.values()), most))
             median = self._run(name, "rl", agent, steps, replace(self._options, max_trials=limit))
-            others = ", ".join(f"{baseline} {value:,.0f}" for baseline, value in baselines.items())
-            log.info(f"{steps:,} steps: median {median:,.0f} trials on {name} ({others})")
+            others = ", ".join(f"{baseline} {show_trials(value, most)}" for baseline, value in baselines.items())
+            log.info(f"{steps:,} steps: median {show_trials(median, limit)} trials on {name} ({others})")
 
     def _run(self, world: str, name: str, agent: Any, steps: int, options: Options) -> float:
         outcomes = Job(self._worlds[world], agent, self._learner, options, 0).outcomes(range(self._runs))
         times = np.array([np.inf if each.censored else each.trials for each in outcomes])
         median = statistics.median(times)
-        self._rows.append([world, name, steps, *median, int(np.isinf(times).sum())])
+        limit = options.trial_limit(self._worlds[world])
+        self._rows.append([world, name, steps, *median, int(np.isinf(times).sum()), limit])
         return median.value

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from wampimuk.analysis.page import COLOURS, Page
+from wampimuk.analysis.summaries import Table, show_interval, show_trials
 
 
 def write_report(folder: Path, evaluations: pd.DataFrame, recipe: dict[str, Any], fresh: dict[str, bool]) -> Path:
@@ -21,11 +22,25 @@ def write_report(folder: Path, evaluations: pd.DataFrame, recipe: dict[str, Any]
         )
         with page.figure(f"learning-curve-{number}", caption) as figure:
             _draw(figure.subplots(), rows.replace(np.inf, np.nan))
-        header = ["agent", "steps", "median", "95% from", "to", "censored"]
-        page.table(header, list(rows.drop(columns="world").itertuples(index=False)))
+        page.table(*evaluations_table(rows))
     page.heading("Settings")
     page.table(["setting", "value"], [(name, value) for name, value in recipe.items() if name != "world_hashes"])
     return page.write()
+
+
+def evaluations_table(rows: pd.DataFrame) -> Table:
+    """One world's evaluations."""
+    cells = [
+        [
+            row["agent"],
+            row["steps"] or None,
+            show_trials(row["median"], row["max_trials"]),
+            show_interval(row["median_low"], row["median_high"], row["max_trials"]),
+            row["censored"],
+        ]
+        for row in rows.to_dict("records")
+    ]
+    return ["agent", "steps", "median trials", "95% interval", "censored"], cells
 
 
 def _draw(axes: Any, rows: pd.DataFrame) -> None:
@@ -33,7 +48,7 @@ def _draw(axes: Any, rows: pd.DataFrame) -> None:
     axes.plot(policy["steps"], policy["median"], "o-", label="policy")
     axes.fill_between(policy["steps"], policy["median_low"], policy["median_high"], alpha=0.2, linewidth=0)
     for name, median, colour in zip(baselines["agent"], baselines["median"], COLOURS[1:], strict=False):
-        axes.axhline(median, color=colour, linestyle="--", label=name)
+        axes.axhline(median, color=colour, linestyle="--", label=f"{name}: unfinished" if np.isnan(median) else name)
     axes.set(xlabel="steps of training", ylabel="median trials", xlim=(0, None))
     if rows["median"].notna().any():
         axes.set_yscale("log")

@@ -1,0 +1,134 @@
+"""What every agent in the registry must do."""
+
+import numpy as np
+import pytest
+
+import wampimuk
+from wampimuk import registry
+from wampimuk.agents.agent import View
+from wampimuk.envs import state
+from wampimuk.envs.lifetime import Lifetime
+from wampimuk.envs.options import Options
+from wampimuk.experiments.leaderboard import AGENTS
+
+WORLD = wampimuk.load_world("permuted:words=30,situations=5,seed=3")
+SPARSE = np.array([[9, 1, 0], [3, 0, 0], [1, 0, 5], [0, 7, 1], [0, 0, 2], [0, 1, 0]])
+
+every_agent = pytest.mark.parametrize("agent", AGENTS)
+
+
+def times(world, agent, **settings):
+    return wampimuk.simulate(world, {"it": agent}, **{"runs": 4} | settings).times("it")
+
+
+class Remembers:
+    """A Python learner for scenes of one object."""
+
+    def reset(self, setting, rng):
+        pass
+
+    def learn(self, trials):
+        return trials.objects[:, :1]
+
+
+def test_the_list_holds_the_whole_registry():
+    assert {spec.partition(":")[0] for spec in AGENTS} == set(registry.AGENTS)
+
+
+@every_agent
+@pytest.mark.parametrize("world", [WORLD, SPARSE, "zipf:words=9", "zipf:words=1"], ids=["dense", "sparse", "9", "1"])
+def test_it_finishes(agent, world):
+    found = times(world, agent)
+    assert np.isfinite(found).all()
+    assert found.min() >= len(wampimuk.load_world(world).words)
+
+
+@every_agent
+def test_a_run_depends_on_the_seed_and_its_number_alone(agent):
+    made = registry.make_agent(agent, WORLD, Options())
+    first = times(WORLD, made, runs=6, seed=1)
+    assert np.array_equal(times(WORLD, made, runs=3, seed=1), first[:3])
+    assert not np.array_equal(times(WORLD, made, runs=6, seed=2), first)
+
+
+@every_agent
+@pytest.mark.parametrize("settings", [{}, {"dwell": 7}, {"scene_size": 3, "labels": 2, "chatter": 1, "coverage": 0.9}])
+def test_the_environment_and_the_kernels_give_the_same_lifetimes(agent, settings):
+    played = times(WORLD, agent, engine="kernel", **settings)
+    assert np.array_equal(times(WORLD, agent, engine="env", **settings), played)
+    quickest = wampimuk.simulate(WORLD, {"it": agent}, runs=4, **settings)
+    if quickest.settings["agents"]["it"]["engine"] != "jump":
+        assert np.array_equal(quickest.times("it"), played)
+
+
+@every_agent
+def test_it_is_censored_on_the_very_trial(agent):
+    runs = wampimuk.simulate(WORLD, agent, runs=3, max_trials=25).runs
+    assert runs["censored"].all()
+    assert (runs["trials"] == 25).all()
+    assert runs["known"].between(1, 25).all()
+
+
+@every_agent
+def test_it_runs_with_a_learner_written_in_python(agent):
+    assert np.isfinite(times(SPARSE, agent, learner=Remembers())).all()
+
+
+@pytest.mark.parametrize("agent", ["planner", "curious"])
+@pytest.mark.parametrize("learner", [name for name in registry.LEARNERS if name not in ("crossmodal", "shuffled")])
+def test_it_runs_with_each_learner(agent, learner):
+    assert np.isfinite(times(WORLD, agent, learner=learner, scene_size=2, coverage=0.8, engine="kernel")).all()
+
+
+def test_a_compiled_agent_keeps_its_visit_while_the_learner_grows():
+    settings = {"world": "permuted:words=400,situations=5", "learner": "eliminative", "scene_size": 9, "coverage": 0.9}
+    assert np.array_equal(times(agent="curious", **settings), times(agent="curious", engine="kernel", **settings))
+
+
+def start(world, spec):
+    agent = registry.make_agent(spec, world, Options())
+    observe = getattr(agent, "observe", "experience")
+    lifetime = Lifetime(world, registry.make_learner("fast"), Options(), observe, counts=True)
+    lifetime.reset(np.random.default_rng(len(world.words)), np.random.default_rng(0))
+    if hasattr(agent, "reset"):
+        agent.reset(np.random.default_rng(5))
+    return agent, lifetime, View(lifetime, observe)
+
+
+def choices_in_twin_worlds(spec):
+    """Live in one world, and replay each trial in another that has other probabilities, shares and further words."""
+    rng = np.random.default_rng(0)
+    counts = rng.integers(1, 60, (150, 6)) ** 3 * (rng.random((150, 6)) < 0.5) + np.tile(np.eye(6), (25, 1))
+    here, there = wampimuk.load_world(counts), wampimuk.load_world(rng.random((170, 6)) ** 4 * np.arange(1, 7))
+    (agent, lifetime, view), (twin, replay, twin_view) = start(here, spec), start(there, spec)
+    cells = np.argsort(replay.table.slots["word"].reshape(6, 170)) + 170 * np.arange(6)[:, None]
+
+    def repeat(block):
+        block = block.copy()
+        block[:, state.CELLS, 0] = cells[block[:, state.HEAD, state.SITUATION], block[:, state.WORDS, 0]]
+        replay.play(block)
+
+    lifetime.on_trials, pairs = repeat, []
+    while lifetime.trials < 3000:
+        visit, twin_visit = agent.act(view), twin.act(twin_view)
+        pairs.append(np.array_equal(visit.choice, twin_visit.choice) and visit.trials == twin_visit.trials)
+        lifetime.visit(visit.choice, min(visit.trials, 200))
+        assert replay.trials == lifetime.trials
+    return pairs
+
+
+@pytest.mark.parametrize("agent", ["online", "curious", "rl:observe=experience"])
+def test_the_same_experience_gives_the_same_choices(agent):
+    pairs = choices_in_twin_worlds(agent)
+    assert len(pairs) >= 15
+    assert all(pairs)
+
+
+@pytest.mark.parametrize("agent", ["natural", "optimal", "planner", "rl:observe=informed"])
+def test_that_check_catches_an_agent_that_knows_more(agent):
+    assert not all(choices_in_twin_worlds(agent))
+
+
+def test_an_agent_of_experience_is_not_told_what_is_known():
+    with pytest.raises(AttributeError, match="informed"):
+        _ = start(WORLD, "curious")[2].known

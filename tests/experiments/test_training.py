@@ -1,0 +1,88 @@
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import wampimuk
+from wampimuk.agents.rl.trainer import UPDATE, Trainer
+from wampimuk.experiments.training_worlds import TrainingWorlds
+
+WORLD = "permuted:words=100,situations=8"
+STORED = Path(__file__).parents[1] / "stored"
+
+
+def train(out, updates=2, **settings):
+    return wampimuk.train(WORLD, out, **{"steps": updates * UPDATE, "evaluations": 0} | settings)
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    return train(tmp_path_factory.mktemp("trained"), evaluations=2, runs=3)
+
+
+def test_another_seed_gives_another_policy(trained, tmp_path):
+    other = np.load(train(tmp_path, seed=1).policy)
+    assert not np.allclose(other["direct"], np.load(trained.policy)["direct"])
+
+
+def test_the_same_seed_gives_the_same_bytes_even_if_interrupted(trained, tmp_path, monkeypatch):
+    update = Trainer.update
+
+    def interrupted(trainer):
+        update(trainer)
+        if trainer.steps > UPDATE:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Trainer, "update", interrupted)
+        train(tmp_path, evaluations=2, runs=3)
+    assert (tmp_path / "policy.npz").read_bytes() != trained.policy.read_bytes()
+    resumed = train(tmp_path, evaluations=2, runs=3, resume=True)
+    assert resumed.policy.read_bytes() == trained.policy.read_bytes()
+    assert resumed.evaluations.equals(trained.evaluations)
+
+
+def test_it_is_judged_against_baselines_as_it_goes(trained):
+    assert trained.evaluations["agent"].tolist() == ["passive", "optimal", "curious", "rl", "rl"]
+    assert trained.evaluations["steps"].tolist()[-2:] == [UPDATE, 2 * UPDATE]
+    assert "never met" in trained.report.read_text()
+    assert (trained.report.parent / "figures/learning-curve-1.png").exists()
+
+
+def test_a_short_training_beats_optimal_in_a_larger_world(cli, tmp_path):
+    arguments = "--out", tmp_path, "--steps", 20_000, "--observe", "informed", "--evaluations", 0, "--json"
+    agent = cli("train", WORLD, *arguments).json()["agent"]
+    world = wampimuk.load_world("permuted:words=300,situations=30,seed=5")
+    median = np.median(wampimuk.simulate(world, agent, observe="informed").times(agent))
+    assert median < 0.9 * wampimuk.theory(world, "optimal").quantile
+
+
+def test_a_mix_can_be_trained_with_another_learner_and_resumed(tmp_path):
+    settings = {"action": "mix", "learner": "eliminative", "scene_size": 2, "reward": "time"}
+    whole = train(tmp_path / "whole", **settings)
+    train(tmp_path / "halves", 1, **settings)
+    assert train(tmp_path / "halves", resume=True, **settings).policy.read_bytes() == whole.policy.read_bytes()
+
+
+def test_each_lifetime_gets_a_fresh_world_unless_a_seed_is_given():
+    rng = np.random.default_rng(0)
+    fresh, fixed = TrainingWorlds(WORLD, {}), TrainingWorlds(f"{WORLD},seed=1", {})
+    assert len({world.digest for world in (*(fresh(rng) for _ in range(5)), fresh.held_out(0))}) == 6
+    assert fixed(rng) is fixed(rng)
+
+
+def test_mistakes_are_refused(trained, tmp_path, refusal):
+    done = trained.policy.parent
+    assert "already exists" in refusal("train", WORLD, "--out", done)
+    assert "seed 0, not 1" in refusal("train", WORLD, "--out", done, "--resume", "--seed", 1)
+    assert "no checkpoint" in refusal("train", WORLD, "--out", tmp_path, "--resume")
+    assert "one situation" in refusal("train", "zipf:words=9", "--out", tmp_path)
+    assert "same number of situations" in refusal("train", WORLD, "permuted", "--out", tmp_path)
+
+
+def test_the_stored_checkpoint_still_resumes(tmp_path):
+    shutil.copy(STORED / "checkpoint-1.npz", tmp_path / "checkpoint.npz")
+    counts = np.array([[9, 1, 0], [3, 0, 0], [1, 0, 5], [0, 7, 1], [0, 0, 2], [0, 1, 0]])
+    resumed = wampimuk.train(counts, tmp_path, steps=2 * UPDATE, evaluations=1, runs=3, resume=True)
+    assert resumed.evaluations["steps"].tolist() == [0, 0, 0, UPDATE, 2 * UPDATE]
