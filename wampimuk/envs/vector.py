@@ -50,9 +50,9 @@ class WordLearningVectorEnv(gym.vector.VectorEnv[np.ndarray, np.ndarray, np.ndar
         self.action_space = batch_space(self.single_action_space, num_envs)
 
         self._lives: Life | None = None
-        alike = isinstance(world, World) and not options.dwell_growth
+        alike = world is first and not options.dwell_growth
         if alike and isinstance(learner, CompiledLearner) and learner.told:
-            self._lives = state.make_lives(num_envs, world, options, options.observe, False, 0)
+            self._lives = state.make_lives(num_envs, first, options, options.observe, False, 0)
         self.lifetimes = [
             Lifetime(first, copy.deepcopy(learner), options, options.observe, life=self._life(c))
             for c in range(num_envs)

@@ -80,7 +80,7 @@ def online(page: Page, results: Results) -> None:
         colours, bounds = dict(plots.coloured(results)), choice.bounds(results)
         for agent, trials in bounds.items():
             axes.axvline(trials, color=colours[agent])
-            style = {"color": colours[agent], "rotation": 90, "va": "top", "transform": axes.get_xaxis_transform()}
-            axes.text(1.015 * trials, 0.99, f"bound, {agent}", **style)
+            label, place = f"bound, {agent}", axes.get_xaxis_transform()
+            axes.text(1.015 * trials, 0.99, label, color=colours[agent], rotation=90, va="top", transform=place)
         axes.set_xlim(right=max(axes.get_xlim()[1], 1.15 * max(bounds.values())))
     page.table(*medians_table(results), "The same lifetimes. A speed-up under 1 means slower than the passive learner.")
