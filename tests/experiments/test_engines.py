@@ -93,3 +93,9 @@ def test_a_run_depends_on_the_seed_and_its_number_alone():
 def test_ten_thousand_childhoods_on_ade20k(real):
     results = wampimuk.simulate(real("ade20k/scene_object.csv"), runs=10_000)
     assert np.median(results.times("passive")) == pytest.approx(3.01e8, rel=0.01)
+
+
+@pytest.mark.parametrize("settings", [{}, {"max_trials": 700}, {"scene_size": 3, "chatter": 2, "coverage": 0.9}])
+def test_passing_over_idle_trials_changes_no_lifetime(settings):
+    passed, played = (wampimuk.simulate(SPARSE, engine=engine, dwell=99, **settings) for engine in ("kernel", "env"))
+    assert passed.runs.equals(played.runs) and passed.tables["curves"].equals(played.tables["curves"])

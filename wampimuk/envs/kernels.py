@@ -62,6 +62,15 @@ def _play(table: Table, rules: Rules, life: Life, memory: Any, trial: np.ndarray
 
 
 @inline
+def _count_known(table: Table, life: Life, targets: np.ndarray) -> int:
+    """How many of these targets come before the first whose word is unknown."""
+    for k in range(len(targets)):
+        if not life.words[table.slots[targets[k, 1]]["word"]]["acquired"]:
+            return k
+    return len(targets)
+
+
+@inline
 def run_trials(
     table: Table, rules: Rules, life: Life, scratch: Scratch, memory: Any, situation: int, count: int, watch: bool
 ) -> int:
@@ -69,16 +78,27 @@ def run_trials(
 
     It stops early when the lifetime ends, when the learner needs room, or with `watch` when the known words change.
     """
-    changes = life.clock[CHANGES]
-    for done in range(count):
+    changes, done = life.clock[CHANGES], 0
+    unwatched = rules.known_is_idle and not len(life.tallies) and len(scratch.trials) == 1
+    while done < count:
         if is_over(rules, life) or not has_room(memory) or (watch and life.clock[CHANGES] != changes):
-            return done
-        trial = scratch.trials[done if len(scratch.trials) > 1 else 0]
-        if done % AHEAD == 0:
+            break
+        ahead = done % AHEAD
+        if ahead == 0:
             draw_targets(table, scratch, life.rng[4:], situation, life.clock[TRIALS], count - done)
-        draw_trial(table, rules, scratch, life.rng, done % AHEAD, trial)
+        if unwatched:
+            # Only the clock need move. The last trial is always played, so that a scene is left in `scratch`.
+            most = min(AHEAD - ahead, count - done - 1, rules.max_trials - life.clock[TRIALS])
+            idle = _count_known(table, life, scratch.targets[ahead : ahead + most])
+            if idle:
+                life.clock[TRIALS] += idle
+                done += idle
+                continue
+        trial = scratch.trials[done if len(scratch.trials) > 1 else 0]
+        draw_trial(table, rules, scratch, life.rng, ahead, trial)
         _play(table, rules, life, memory, trial)
-    return count
+        done += 1
+    return done
 
 
 @kernel

@@ -56,6 +56,7 @@ class CompiledLearner:
 
     memory: Any  # a NamedTuple of arrays and numbers
     told = False  # True only for `fast`
+    ignores_known = False  # True if hearing a known word changes nothing, so that such trials need not be shown
 
     def reset(self, setting: Setting, rng: np.random.Generator) -> None:
         """Set `memory` to an empty lexicon's."""

@@ -40,7 +40,7 @@ class Lifetime:
     ) -> None:
         self.world, self.learner, self.options = world, learner, options
         self.table = world.derived(state.make_table)
-        self.rules = state.make_rules(world, options, isinstance(learner, CompiledLearner) and learner.told)
+        self.rules = state.make_rules(world, options, learner)
         self.scratch = state.make_scratch(self.table, self.rules)
         if life is None:
             lives = state.make_lives(1, world, options, observe, counts, len(self.rules.points) if curve else 0)

@@ -6,7 +6,7 @@ import numpy as np
 
 from wampimuk.base.compiled import kernel
 from wampimuk.envs.generators import zipf_law
-from wampimuk.envs.learner import BELIEF, vocabulary_size
+from wampimuk.envs.learner import BELIEF, CompiledLearner, vocabulary_size
 from wampimuk.envs.options import Options, words_needed
 from wampimuk.envs.sampling import SLOT, alias_table, fill_slots
 from wampimuk.envs.world import World
@@ -62,6 +62,7 @@ class Rules(NamedTuple):
     goal: int  # known words that end the lifetime
     max_trials: int
     told: bool  # the learner is told each name's referent
+    known_is_idle: bool  # a trial whose target is already known can teach the learner nothing
     chatter_slots: np.ndarray  # (chatter words,) SLOT
     points: np.ndarray  # the trials at which Life.curve is sampled
 
@@ -125,12 +126,14 @@ def curve_points(max_trials: int) -> np.ndarray:
     return np.unique(np.append(steps, max_trials))
 
 
-def make_rules(world: World, options: Options, told: bool) -> Rules:
+def make_rules(world: World, options: Options, learner: object) -> Rules:
     max_trials = options.trial_limit(world)
     chatter = zipf_law(options.chatter_words if options.chatter else 1, options.chatter_exponent)
     goal = words_needed(options.coverage, len(world.words))
     scene = options.scene_size, options.labels, options.chatter, options.absent
-    return Rules(*scene, goal, max_trials, told, alias_table(chatter), curve_points(max_trials))
+    told = isinstance(learner, CompiledLearner) and learner.told
+    idle = isinstance(learner, CompiledLearner) and learner.ignores_known and options.labels == 1
+    return Rules(*scene, goal, max_trials, told, idle, alias_table(chatter), curve_points(max_trials))
 
 
 def make_lives(copies: int, world: World, options: Options, observe: str | None, counts: bool, points: int) -> Life:

@@ -17,7 +17,7 @@ class Nothing(NamedTuple):
 class Fast(CompiledLearner):
     """Knows a word from its first hearing, because it is told the referent, even one that is absent."""
 
-    told = deterministic = True
+    told = ignores_known = deterministic = True
     memory = Nothing()
 
     def reset(self, setting: Setting, rng: np.random.Generator) -> None:
