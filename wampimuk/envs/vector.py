@@ -19,7 +19,6 @@ from wampimuk.envs.lifetime import Lifetime
 from wampimuk.envs.options import Options
 from wampimuk.envs.scenes import MIX
 from wampimuk.envs.state import KNOWN, TRIALS, Life
-from wampimuk.envs.world import World
 
 _NO_MIXES = np.zeros((0, 0))
 
