@@ -19,6 +19,7 @@ _HOMES = {
     "Sweep": "analysis.sweeps",
     "Visit": "agents.agent",
     "World": "envs.world",
+    "childhood": "experiments.childhoods",
     "export": "experiments.exporting",
     "fit": "experiments.fitting",
     "load_results": "experiments.stored",

@@ -21,6 +21,7 @@ class View:
         self.dwell = lifetime.options.dwell
         self.coverage = lifetime.options.coverage
         self.labels = lifetime.options.labels
+        self.closed: np.ndarray | None = None  # in a childhood: (situations,) bool, if some cannot be chosen now
 
     @property
     def trials(self) -> int:

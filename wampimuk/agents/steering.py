@@ -42,10 +42,17 @@ class CompiledAgent:
         raise NotImplementedError
 
     def reset(self, rng: np.random.Generator) -> None:
-        self._rng, self._mind = rng, None
+        self._rng, self._mind, self._restricted = rng, None, False
+
+    def restrict(self, mind: Any, observation: np.ndarray, closed: np.ndarray) -> None:
+        """Make the next choice one of the situations that are not `closed`, and reopen any that were."""
 
     def act(self, view: View) -> Visit:
         self._mind = self._mind or self.new_mind(view, self._rng)
+        if view.closed is not None or self._restricted:
+            self._restricted = view.closed is not None
+            closed = np.zeros(len(view.observation), np.bool_) if view.closed is None else view.closed
+            self.restrict(self._mind, view.observation, closed)
         return Visit(*_choose(self._mind, view.observation, view.trials))
 
     def live(self, lifetime: Lifetime) -> str | None:

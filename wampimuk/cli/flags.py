@@ -65,5 +65,13 @@ def environment_flags(command: Callable[..., None]) -> Callable[..., None]:
     return _with_flags("The environment", ENVIRONMENT, command)
 
 
+def trial_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """The environment's flags, less those about steps and their number."""
+    steps = ("dwell", "dwell_growth", "max_trials", "action", "reward")
+    return _with_flags(
+        "The environment", {name: ENVIRONMENT[name] for name in ENVIRONMENT if name not in steps}, command
+    )
+
+
 def reading_flags(command: Callable[..., None]) -> Callable[..., None]:
     return _with_flags("Reading a table", READING, command)

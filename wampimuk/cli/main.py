@@ -8,7 +8,7 @@ import typer
 
 from wampimuk.base.errors import InputError
 from wampimuk.base.progress import show_progress
-from wampimuk.cli import data, fit, predictions, replicate, simulation, space, sweep, train
+from wampimuk.cli import childhood, data, fit, predictions, replicate, simulation, space, sweep, train
 
 app = typer.Typer(help="Simulate word learning, and set learning times beside theory.", add_completion=False)
 app.command()(simulation.demo)
@@ -20,6 +20,7 @@ app.command()(simulation.report)
 app.command()(sweep.export)
 app.command()(train.train)
 app.command()(fit.fit)
+app.command()(childhood.childhood)
 app.add_typer(data.app, name="data")
 app.add_typer(replicate.app, name="replicate")
 app.add_typer(space.app, name="space")

@@ -97,7 +97,7 @@ class Lifetime:
 
         `until_change` lets the visit end with the first dwell in which the known words change.
         """
-        situation = self._locate(choice)
+        situation = self.locate(choice)
         if not until_change:
             self._run(situation, trials, False)
             return
@@ -108,7 +108,8 @@ class Lifetime:
         else:
             self._run(situation, self.options.dwell, False)
 
-    def _locate(self, choice: Any) -> int:
+    def locate(self, choice: Any) -> int:
+        """Check a choice, and return its situation, or MIX once the mix is ready to draw from."""
         situations = len(self.world.situations)
         if isinstance(choice, int | np.integer) and 0 <= choice < situations:
             return int(choice)

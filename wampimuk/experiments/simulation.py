@@ -77,7 +77,7 @@ def simulate(
     if out is not None:
         check_free(Path(out), overwrite)
     options, reading = registry.make_options(settings)
-    specs, made_learner = _name_agents(agents), registry.make_learner(learner)
+    specs, made_learner = name_agents(agents), registry.make_learner(learner)
     loaded = load_world(world, **reading)
     keep = make_keep(record, acquisitions, forced_choice, len(loaded.words), runs * len(specs))
     if recording:
@@ -95,8 +95,8 @@ def simulate(
         coming = _outcomes(Job(loaded, agent, made_learner, options, seed, engine, keep), runs, jobs)
         outcomes[name] = list(track(within_limit(coming, outcomes.values()) if record else coming, name, runs))
     tables = {
-        "runs": _stack({name: _runs_table(each) for name, each in outcomes.items()}),
-        "curves": _stack({name: _curves_table(each, limit) for name, each in outcomes.items()}),
+        "runs": stack({name: _runs_table(each) for name, each in outcomes.items()}),
+        "curves": stack({name: _curves_table(each, limit) for name, each in outcomes.items()}),
         "mixes": _by_name({name: agent.mix for name, agent in mixes.items()}, "situation", loaded.situations, "share"),
         "marginals": _by_name(marginals, "word", loaded.words, "probability"),
         **guess_tables({name: [outcome.guesses for outcome in each] for name, each in outcomes.items()}),
@@ -109,16 +109,16 @@ def simulate(
             "world": describe_world(loaded) | {"reading": reading},
             "agents": {
                 name: {
-                    "spec": _label(spec),
+                    "spec": label(spec),
                     "engine": outcomes[name][0].engine,
                     "knows": "nothing: it is yoked" if recording else registry.knows(spec, made[name], options),
                 }
                 for name, spec in specs.items()
             },
-            "learner": "fast" if type(made_learner) is Fast else _label(learner),
+            "learner": "fast" if type(made_learner) is Fast else label(learner),
             "runs": runs,
             "seed": seed,
-            "options": chosen | {"max_trials": limit, "reward": _label(options.reward)},
+            "options": chosen | {"max_trials": limit, "reward": label(options.reward)},
             "versions": package_versions(),
             **({"forced_choice": keep.alternatives} if keep.alternatives else {}),
             **({"replay": {key: recording.results.settings[key] for key in ("learner", "seed")}} if recording else {}),
@@ -136,16 +136,16 @@ def describe_world(world: World) -> dict[str, Any]:
     return {"name": world.name, "generated": world.generated, "sha256": world.digest, **sizes}
 
 
-def _label(spec: Any) -> str:
+def label(spec: Any) -> str:
     return spec if isinstance(spec, str) else getattr(spec, "__name__", type(spec).__name__)
 
 
-def _name_agents(agents: Any) -> dict[str, Any]:
+def name_agents(agents: Any) -> dict[str, Any]:
     if isinstance(agents, Mapping):
         pairs = [(str(name), spec) for name, spec in agents.items()]
     else:
         listed = agents if isinstance(agents, Iterable) and not isinstance(agents, str) else [agents]
-        pairs = [(_label(spec), spec) for spec in listed]
+        pairs = [(label(spec), spec) for spec in listed]
     names = [name for name, _ in pairs]
     if not names:
         raise InputError("name at least one agent")
@@ -200,8 +200,8 @@ def _curves_table(outcomes: list[Outcome], limit: int) -> pd.DataFrame:
 def _by_name(values: dict[str, np.ndarray], key: str, names: tuple[str, ...], column: str) -> pd.DataFrame:
     if not values:
         return pd.DataFrame({"agent": pd.Series(dtype=str), key: pd.Series(dtype=str), column: pd.Series(dtype=float)})
-    return _stack({agent: pd.DataFrame({key: names, column: each}) for agent, each in values.items()})
+    return stack({agent: pd.DataFrame({key: names, column: each}) for agent, each in values.items()})
 
 
-def _stack(frames: dict[str, pd.DataFrame]) -> pd.DataFrame:
+def stack(frames: dict[str, pd.DataFrame]) -> pd.DataFrame:
     return pd.concat(frames, names=["agent"]).reset_index(level="agent").reset_index(drop=True)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import wampimuk
+from wampimuk.analysis.ages import Childhoods
 from wampimuk.analysis.fits import Fit
 from wampimuk.analysis.results import Results
 from wampimuk.analysis.sweeps import Sweep
@@ -19,7 +20,7 @@ from wampimuk.experiments.tables import damage_in, has_manifest, load_tables, re
 CELLS = "cells"
 """The folder in which a sweep keeps each cell's results."""
 
-_TABLED: dict[str, type[Tabled]] = {each.kind: each for each in (Fit,)}
+_TABLED: dict[str, type[Tabled]] = {each.kind: each for each in (Fit, Childhoods)}
 _SETTINGS = ("world", "agents", "learner", "runs", "seed", "options", "versions")
 _SUMMARISED = ("runs", "first_guesses")
 

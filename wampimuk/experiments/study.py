@@ -42,7 +42,7 @@ class Study:
 
 def read_study(path: Path | None, given: Mapping[str, Any]) -> Study:
     """The settings in a TOML file, replaced by any that are `given`."""
-    typed, passed = _by_key(_parse(path)) if path else {}, _by_key(given)
+    typed, passed = _by_key(read_toml(path)) if path else {}, _by_key(given)
     if not (path or passed):
         raise InputError("give a study file, or its settings as arguments")
     settings = {key: _values(key, value) for key, value in (typed | passed).items()}
@@ -59,7 +59,7 @@ def read_study(path: Path | None, given: Mapping[str, Any]) -> Study:
     return Study(first | settings, homes, objects)
 
 
-def _parse(path: Path) -> dict[str, Any]:
+def read_toml(path: Path) -> dict[str, Any]:
     try:
         text = limits.check_file(path, limits.STUDY_BYTES).read_text(encoding="utf-8-sig")
         return tomllib.loads(text)

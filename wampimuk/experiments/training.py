@@ -23,7 +23,7 @@ from wampimuk.base.storage import check_free, load_arrays, save_arrays
 from wampimuk.envs.options import Options
 from wampimuk.envs.vector import WordLearningVectorEnv
 from wampimuk.experiments.engines import Job
-from wampimuk.experiments.simulation import _label
+from wampimuk.experiments.simulation import label
 from wampimuk.experiments.training_report import write_report
 from wampimuk.experiments.training_worlds import TrainingWorlds
 
@@ -97,12 +97,12 @@ def train(
     worlds, made_learner = TrainingWorlds(world, reading), registry.make_learner(learner)
     recipe = {
         "worlds": worlds.names,
-        "learner": _label(learner),
+        "learner": label(learner),
         "seed": seed,
         "gamma": gamma,
         "learning_rate": learning_rate,
         **{field.name: getattr(options, field.name) for field in fields(options)},
-        "reward": _label(options.reward),
+        "reward": label(options.reward),
         "world_hashes": [each.digest for each in worlds.examples],
     }
     trainer = Trainer(WordLearningVectorEnv(COPIES, worlds.source, made_learner, options), seed, gamma, learning_rate)

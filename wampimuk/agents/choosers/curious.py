@@ -45,6 +45,10 @@ class Curious(CompiledAgent):
         tallies = new_ranking(situations), np.zeros(situations), np.ones(situations)
         return Hunches(*tallies, self.hope, self.doubt, self.stay / view.labels)
 
+    def restrict(self, mind: Hunches, observation: np.ndarray, closed: np.ndarray) -> None:
+        order = np.argsort(closed, kind="stable")  # a sorted list is a heap
+        mind.ranking["situation"], mind.ranking["score"] = order, np.where(closed[order], -np.inf, np.inf)
+
 
 @inline
 def _promise(mind: Hunches, situation: int, features: np.ndarray) -> float:

@@ -53,7 +53,12 @@ class Planner:
         self._halvings[last] = self._in_vain[last] // PATIENCE
         with np.errstate(divide="ignore"):
             scores = np.log2(view.observation[:, _goal_feature(view.coverage)], dtype=np.float64) - self._halvings
+        if view.closed is not None:
+            scores[view.closed] = -np.inf
         self._situation, self._since = int(scores.argmax()), view.trials
+        if scores[self._situation] == -np.inf:  # a childhood goes on when there is nothing left to learn
+            self._rate = 0.0
+            return Visit(np.ones(len(scores)), 1)
         self._rate = float(view.observation[self._situation, _UNKNOWN])
         return Visit(self._situation, min(math.ceil(PATIENCE / self._rate), limits.TRIALS), until_change=True)
 

@@ -32,6 +32,8 @@ class PolicyAgent:
         trials = visit_length(policy.dwell, policy.dwell_growth, view.trials, len(scores))
         if policy.spread is not None:
             return Visit(np.clip(self._rng.normal(scores, policy.spread), -1, 1), trials)
+        if view.closed is not None:
+            scores = np.where(view.closed, -np.inf, scores)
         return Visit(int(np.argmax(scores + self._rng.gumbel(size=len(scores)))), trials)
 
 
@@ -46,6 +48,10 @@ class SharedPolicyAgent(CompiledAgent):
         scores, odds = np.zeros((2, len(seen)))
         visits = int(policy.dwell), float(policy.dwell_growth)
         return Leanings(policy.shared_network(), seen, scores, odds, np.zeros(1), stream(rng), *visits)
+
+    def restrict(self, mind: Leanings, observation: np.ndarray, closed: np.ndarray) -> None:
+        mind.seen[np.isneginf(mind.scores)] = 0  # so that they are scored again
+        mind.seen[closed], mind.scores[closed], mind.odds[closed] = observation[closed], -np.inf, 0
 
 
 def agent_for(policy: Policy) -> PolicyAgent | SharedPolicyAgent:

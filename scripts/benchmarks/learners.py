@@ -1,0 +1,105 @@
+"""The learners' speed and memory, fitting, and the cost of a childhood's clock."""
+
+import bisect
+import random
+import subprocess
+import sys
+from functools import partial
+
+import numpy as np
+from benchmarks._timing import race
+
+import wampimuk
+from wampimuk.base.storage import data_folder
+from wampimuk.envs.lifetime import Lifetime
+from wampimuk.envs.options import Options
+from wampimuk.registry import make_learner
+
+
+def with_sets(p, size, trials):
+    """`eliminative` in plain Python, scenes and judging included. It spares itself the shuffling of each scene."""
+    bounds, draw = np.cumsum(p)[:-1].tolist(), random.Random(0).random
+    candidates, known = {}, set()
+    for _ in range(trials):
+        word = bisect.bisect(bounds, draw())
+        scene = {word}
+        while len(scene) < size:
+            scene.add(bisect.bisect(bounds, draw()))
+        left = candidates[word] = candidates.get(word, scene) & scene or scene
+        if left == {word}:
+            known.add(word)
+        else:
+            known.discard(word)
+    return len(known)
+
+
+def kernel_alone(world, learner, trials, **options):
+    """A function that plays exactly `trials` trials under the passive mix."""
+    lifetime = Lifetime(world, make_learner(learner), Options(max_trials=trials, **options))
+    lifetime.rules = lifetime.rules._replace(goal=len(world.words) + 1)
+
+    def play():
+        lifetime.reset(np.random.default_rng(0), np.random.default_rng(1))
+        lifetime.visit(world.uniform_mix, trials)
+
+    return play
+
+
+def eliminative():
+    for name in ("uniform:words=1000", "zipf:words=60000"):
+        world, few, many = wampimuk.load_world(name), 30_000, 1_000_000
+        p = world.marginal(world.uniform_mix)
+        ours, plain = race(
+            kernel_alone(world, "eliminative", many, scene_size=10), partial(with_sets, p, 10, few), rounds=4
+        )
+        detail = f"{many / ours:,.0f} and {few / plain:,.0f} trials a second"
+        work = f"`eliminative` at scene size 10 in `{name}`, against Python's sets"
+        yield work, many / ours / (few / plain), "at least 50", detail
+
+
+def memory():
+    for learner in ("eliminative", "propose-verify", "pursuit"):
+        code = (
+            "import resource, wampimuk; "
+            f"found = wampimuk.simulate('zipf:words=60000', learner='{learner}', "
+            "scene_size=10, max_trials=1e7, runs=1); "
+            "print(found.runs.trials[0], resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
+        )
+        trials, peak = map(int, subprocess.check_output([sys.executable, "-c", code]).split())
+        peak *= 1 if sys.platform == "darwin" else 1024
+        work = f"Peak memory of a process with `{learner}` in `zipf:words=60000` at scene size 10, over 2 GB"
+        yield work, peak / 2e9, "under 1", f"{peak / 1e6:,.0f} MB for {trials:,} trials"
+
+
+def fitting():
+    if (path := data_folder() / "xsl" / "xsl_datasets.rda").exists():
+        (seconds,) = race(lambda: wampimuk.fit(path, "uncertainty"), rounds=1)
+        work = "Fitting `uncertainty` to the 53 real conditions, with 5 folds, on one core, over a minute"
+        yield work, seconds / 60, "under 1", f"{seconds:.0f} s"
+
+
+def childhoods():
+    busy = {"travel_minutes": 10, "siblings": 1, "half_life_days": 90}
+    cases = [
+        ("zipf:words=60000", "fast", 1, {}),
+        ("sunlike", "fast", 1, {}),
+        ("sunlike", "eliminative", 10, {}),
+        ("sunlike", "fast", 1, busy),
+        ("sunlike", "eliminative", 10, busy),
+    ]
+    for name, learner, size, routine in cases:
+        world, settings = wampimuk.load_world(name), {"routine": routine, "learner": learner, "scene_size": size}
+
+        def live(world=world, settings=settings):
+            return wampimuk.childhood(world, runs=1, **settings)
+
+        trials = int(live().tables["runs"]["trials"][0])
+        ours, alone = race(live, kernel_alone(world, learner, trials, scene_size=size), rounds=1 if size > 1 else 2)
+        kind = "with travel, a sibling and forgetting" if routine else "by default"
+        work = f"Eighteen years {kind}, `{learner}` at scene size {size} in `{name}`, against the kernel alone"
+        yield work, ours / alone, "at most 5", f"{ours:.2f} and {alone:.2f} s for {trials:,} trials"
+
+
+def rows():
+    for part in (eliminative, memory, fitting, childhoods):
+        yield from part()

@@ -1,0 +1,64 @@
+"""Lets any agent choose for a child, among the situations that are open."""
+
+from typing import Any
+
+import numpy as np
+
+from wampimuk.agents.agent import Agent, View, Visit
+from wampimuk.agents.choosers.fixed import FixedMix
+from wampimuk.base.errors import check_whole
+from wampimuk.envs.childhood.child import Child
+
+
+class Guide:
+    """Asks the agent before a visit, unless its last `Visit` still holds, and fits its choice to what is open.
+
+    A mix keeps its proportions among the open situations. A choice of only closed ones counts as a mix of all alike.
+    """
+
+    def __init__(self, agent: Agent, child: Child, observe: str, travel: np.ndarray, rng: np.random.Generator) -> None:
+        self._agent, self._child, self._view, self._rng = agent, child, View(child, observe), rng
+        self._away, self._fixed = travel > 0, type(agent) is FixedMix
+        self._choice: Any = None
+        self._holds_until, self._changes = 0, -1
+        self._options: dict[int, tuple[list[Any], np.ndarray]] = {}  # of the choice, by the id of `closed`
+
+    def choose(self, now: float, closed: np.ndarray | None) -> tuple[Any, bool]:
+        if not self._fixed or self._choice is None:
+            self._consult(now, closed)
+        if isinstance(self._choice, int) and (closed is None or not closed[self._choice]):
+            return self._choice, False
+        if id(closed) not in self._options:
+            self._options[id(closed)] = self._divide(closed)
+        places, bounds = self._options[id(closed)]
+        if len(places) == 1:
+            return places[0], self._fixed
+        return places[bounds.searchsorted(self._rng.random(), "right")], False
+
+    def _consult(self, now: float, closed: np.ndarray | None) -> None:
+        child, view = self._child, self._view
+        child.bring_to(now)
+        reopened = isinstance(self._choice, int) and closed is not view.closed
+        if child.trials < self._holds_until and self._changes in (-1, child.changes) and not reopened:
+            return
+        view.closed = closed
+        visit = self._agent.act(view)
+        visit = visit if isinstance(visit, Visit) else Visit(visit, 1)
+        self._holds_until = child.trials + check_whole("a visit's trials", visit.trials)
+        self._changes = child.changes if visit.until_change else -1
+        situation = child.locate(visit.choice)
+        self._choice = situation if situation >= 0 else np.maximum(np.asarray(visit.choice, np.float64), 0)
+        self._options.clear()
+
+    def _divide(self, closed: np.ndarray | None) -> tuple[list[Any], np.ndarray]:
+        """The places that a visit can be in, and the bounds between their chances.
+
+        Situations at home can be mixed trial by trial, so together they are one place.
+        """
+        offered = np.ones(len(self._away)) if closed is None else 1.0 - closed
+        weights = offered if isinstance(self._choice, int) or not self._choice @ offered else self._choice * offered
+        away, home = np.flatnonzero(weights * self._away), weights * ~self._away
+        places, chances = away.tolist(), weights[away].tolist()
+        if home.any():
+            places, chances = [*places, home], [*chances, home.sum()]
+        return places, np.cumsum(chances)[:-1] / sum(chances)

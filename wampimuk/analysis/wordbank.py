@@ -1,0 +1,85 @@
+"""Simulated ages of acquisition against children's."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy.stats import spearmanr
+
+from wampimuk.analysis.page import COLOURS, Page
+from wampimuk.base.errors import InputError
+from wampimuk.datasets.wordbank import CLASSES
+
+_FEWEST = 5
+
+
+def match_items(norms: pd.DataFrame, words: Sequence[str]) -> pd.DataFrame:
+    """The items that the world has, with the numbers of their `words`.
+
+    Case and the marks that join compounds are ignored, and "soda/pop" is either. Items that share a spelling, such as
+    "fish (food)" and "fish (animal)", are left out, since counts of words cannot tell them apart.
+    """
+
+    def spelling(text: str) -> str:
+        return " ".join(re.sub(r"\(.*\)|[*!+_]", " ", text.lower()).split())
+
+    numbers = defaultdict(list)
+    for number, word in enumerate(words):
+        numbers[spelling(word)].append(number)
+    forms = [{spelling(part) for part in item.split("/")} - {""} for item in norms["item"]]
+    uses = Counter(form for each in forms for form in each)
+    found = [[number for form in each if uses[form] == 1 for number in numbers[form]] for each in forms]
+    matched = norms.assign(words=found)[[bool(each) for each in found]].dropna()
+    if len(matched) < _FEWEST:
+        raise InputError(f"only {len(matched)} of Wordbank's {len(norms):,} items are words of this world")
+    return matched
+
+
+def compare(matched: pd.DataFrame, months: np.ndarray, frequencies: np.ndarray) -> pd.DataFrame:
+    """`months` is (children, words), and inf for never. A child has an item from the first of its words."""
+    ages = [np.median(months[:, words].min(axis=1)) for words in matched["words"]]
+    shares = [frequencies[words].sum() for words in matched["words"]]
+    return matched.drop(columns="words").assign(months=np.where(np.isinf(ages), np.nan, ages), frequency=shares)
+
+
+def correlations(table: pd.DataFrame) -> pd.DataFrame:
+    """Spearman's rho by agent and class, with Bonett and Wright's 95% interval, and the rho of rarity alone."""
+    rows = []
+    for agent, own in table.groupby("agent", sort=False):
+        for name in ("all", *CLASSES):
+            items = own if name == "all" else own[own["class"] == name]
+            if len(items) >= _FEWEST:
+                rho, rarity = (
+                    _rho(each, items["children"]) for each in (items["months"].fillna(np.inf), -items["frequency"])
+                )
+                error = 1.96 * np.sqrt((1 + rho**2 / 2) / (len(items) - 3))
+                low, high = np.tanh(np.arctanh(np.clip(rho, -0.999999, 0.999999)) + np.array([-error, error]))
+                rows.append((agent, name, len(items), rho, low, high, rarity))
+    return pd.DataFrame(rows, columns=["agent", "class", "items", "rho", "rho_low", "rho_high", "rho_rarity"])
+
+
+def _rho(first: pd.Series, second: pd.Series) -> float:
+    return float(spearmanr(first, second).statistic) if min(first.nunique(), second.nunique()) > 1 else np.nan
+
+
+def wordbank_section(page: Page, table: pd.DataFrame) -> None:
+    page.heading("Against children")
+    found = correlations(table).round(2)
+    caption = (
+        "Rank correlations between simulated ages of acquisition and the ages at which half of the children in "
+        "Wordbank (Frank et al. 2017) say each word, with 95% intervals. The last column uses word frequency alone."
+    )
+    page.table([name.replace("_", " ") for name in found], found.to_numpy().tolist(), caption)
+    for number, (agent, own) in enumerate(table.groupby("agent", sort=False), 1):
+        if own["months"].isna().all():
+            continue
+        caption = f"Each dot is a word that at least half of the simulated children learned, with the agent {agent}."
+        with page.figure(f"wordbank-{number}", caption) as figure:
+            axes = figure.subplots()
+            for name, colour in zip(CLASSES, COLOURS, strict=False):
+                if len(items := own[own["class"] == name]):
+                    axes.scatter(items["months"], items["children"], 10, colour, alpha=0.7, linewidths=0, label=name)
+            axes.set(xscale="log", xlabel="Simulated age (months)", ylabel="Children's age (months)")
+            axes.legend(loc="upper left", bbox_to_anchor=(1.01, 1))
