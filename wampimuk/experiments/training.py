@@ -31,7 +31,7 @@ _DEFAULTS = {"reward": "words", "dwell_growth": 0.25}  # where training's defaul
 _BASELINES = {"experience": ("passive", "optimal", "curious"), "informed": ("passive", "optimal", "planner")}
 _CHECKPOINT, _CHECKPOINT_VERSION = "checkpoint.npz", 1
 _UPDATES_A_CHECKPOINT = 10
-_PATIENCE = 5  # an evaluation censors the policy at this many times the slowest baseline's median
+_PATIENCE = 10  # an evaluation censors the policy at this many times the median of `optimal`
 _COLUMNS = ["world", "agent", "steps", "median", "median_low", "median_high", "censored", "max_trials"]
 
 
@@ -108,7 +108,8 @@ def train(
     trainer = Trainer(WordLearningVectorEnv(COPIES, worlds.source, made_learner, options), seed, gamma, learning_rate)
     rows = _resume(trainer, out, recipe) if resume else []
     judge = _Judge(worlds, copy.deepcopy(made_learner), options, runs, rows)
-    judged_at = {math.ceil(updates * (k + 1) / evaluations) for k in range(evaluations)}
+    # Closest together at the start, where the policy changes most.
+    judged_at = {max(k, math.ceil(updates * k**2 / evaluations**2)) for k in range(1, evaluations + 1)}
 
     with progress("training", updates * UPDATE) as advance:
         advance(trainer.steps)
@@ -155,7 +156,7 @@ class _Judge:
                     self._run(name, baseline, registry.make_agent(baseline, world, self._options), 0, self._options)
             baselines = {row[1]: row[3] for row in self._rows if row[0] == name and row[1] != "rl"}
             most = self._options.trial_limit(world)
-            limit = int(min(_PATIENCE * max(baselines.values()), most))
+            limit = int(min(_PATIENCE * baselines["optimal"], most))
             median = self._run(name, "rl", agent, steps, replace(self._options, max_trials=limit))
             others = ", ".join(f"{baseline} {show_trials(value, most)}" for baseline, value in baselines.items())
             log.info(f"{steps:,} steps: median {show_trials(median, limit)} trials on {name} ({others})")

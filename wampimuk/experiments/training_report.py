@@ -50,6 +50,7 @@ def _draw(axes: Any, rows: pd.DataFrame) -> None:
     for name, median, colour in zip(baselines["agent"], baselines["median"], COLOURS[1:], strict=False):
         axes.axhline(median, color=colour, linestyle="--", label=f"{name}: unfinished" if np.isnan(median) else name)
     axes.set(xlabel="steps of training", ylabel="median trials", xlim=(0, None))
+    axes.xaxis.set_major_formatter("{x:,.0f}")
     if rows["median"].notna().any():
         axes.set_yscale("log")
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1))

@@ -24,6 +24,7 @@ COVERAGES = {0.9: 0.1, 0.99: 0.25, 1.0: 1.0}
 
 _MOST_PLAYED = 100_000_000  # trials in a lifetime that may have to be played one by one
 _MANY_SITUATIONS = 500
+_FEWEST_RUNS = 6  # whose range holds the true median at least 95% of the time
 
 
 class Cell(NamedTuple):
@@ -48,7 +49,7 @@ def measure(world: World, spec: str, agent: Any, options: Options, runs: int, se
     for coverage, share in COVERAGES.items():
         job = Job(world, agent, Fast(), replace(options, coverage=coverage, max_trials=limit), seed)
         first = replace(job, agent=followed) if coverage == 1 and not fixed else job
-        count = max(math.ceil(runs * share * _affordable(agent, world)), min(runs, 3))
+        count = max(math.ceil(runs * share * _affordable(agent, world)), min(runs, _FEWEST_RUNS))
         outcomes = [*first.outcomes([0]), *job.outcomes(range(1, count))]
         times = np.array([np.inf if each.censored else each.trials for each in outcomes])
         cells[coverage] = Cell(statistics.median(times), count, int(np.isinf(times).sum()), limit)
