@@ -62,7 +62,9 @@ def make_agent(spec: Any, world: World, options: Options) -> "Agent":
         name, settings = parse_spec(spec)
         entry = AGENTS[check_choice("agent", name, AGENTS)]
         agent = build(name, _built_in(entry.maker), settings, *([world] if entry.gets_world else []))
-    return _check_methods("an agent", agent, "act")
+    agent = _check_methods("an agent", agent, "act")
+    Options(observe=getattr(agent, "observe", None) or options.observe)  # refuses a mode that does not exist
+    return agent
 
 
 def knows(spec: Any, agent: "Agent", options: Options) -> str:

@@ -1,5 +1,7 @@
 """What every agent in the registry must do."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -132,3 +134,10 @@ def test_that_check_catches_an_agent_that_knows_more(agent):
 def test_an_agent_of_experience_is_not_told_what_is_known():
     with pytest.raises(AttributeError, match="informed"):
         _ = start(WORLD, "curious")[2].known
+
+
+@pytest.mark.parametrize(("observe", "cause"), [("experience", "until_change"), ("all", "unknown observe 'all'")])
+def test_an_agent_that_asks_for_too_much_is_refused(observe, cause):
+    agent = SimpleNamespace(observe=observe, act=lambda view: wampimuk.Visit(0, 10, until_change=True))
+    with pytest.raises(wampimuk.InputError, match=cause):
+        times(WORLD, agent)

@@ -15,7 +15,7 @@ class View:
 
     def __init__(self, lifetime: Lifetime, observe: str) -> None:
         self._lifetime = lifetime
-        self.feature_names = FEATURES[observe]
+        self.feature_names, self.informed = FEATURES[observe], observe == "informed"
         self.observation = lifetime.life.features.view()  # (situations, features), live
         self.observation.flags.writeable = False
         self.dwell = lifetime.options.dwell
@@ -30,7 +30,7 @@ class View:
     @property
     def known(self) -> int:
         """How many words are judged known. Only an informed agent may ask."""
-        if self.feature_names != FEATURES["informed"]:
+        if not self.informed:
             raise AttributeError('set observe = "informed" on the agent to be told how many words are known')
         return self._lifetime.known
 

@@ -41,6 +41,9 @@ def train(
     log.setLevel(logging.INFO)  # each evaluation is shown as it is made
     try:
         made = wampimuk.train(worlds, out, **learning, **running, **settings)
+    except KeyboardInterrupt:
+        log.warning("interrupted: add --resume to the same command to carry on from its last checkpoint")
+        raise
     finally:
         log.setLevel(level)
     if json:

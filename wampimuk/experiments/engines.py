@@ -10,7 +10,7 @@ import numpy as np
 from wampimuk.agents.agent import Agent, View, Visit
 from wampimuk.agents.choosers.fixed import FixedMix
 from wampimuk.agents.learners.fast import Fast
-from wampimuk.base.errors import check_whole
+from wampimuk.base.errors import InputError, check_whole
 from wampimuk.envs.environment import WordLearningEnv
 from wampimuk.envs.jumps import Jumps
 from wampimuk.envs.learner import CompiledLearner, Learner
@@ -126,6 +126,8 @@ def live(agent: Agent, lifetime: Lifetime, view: View, env: WordLearningEnv | No
                 check_whole("a visit's trials", visit.trials),
                 visit.until_change,
             )
+            if until_change and not view.informed:
+                raise InputError('until_change tells when a word is judged known: set observe = "informed" to use it')
             if np.ndim(choice) == 0:
                 trials += -trials % dwell
         if env is None:

@@ -111,6 +111,7 @@ def train(
     # Closest together at the start, where the policy changes most.
     judged_at = {max(k, math.ceil(updates * k**2 / evaluations**2)) for k in range(1, evaluations + 1)}
 
+    (out / "report.html").unlink(missing_ok=True)  # it would describe an earlier policy
     with progress("training", updates * UPDATE) as advance:
         advance(trainer.steps)
         for update in range(trainer.steps // UPDATE + 1, updates + 1):

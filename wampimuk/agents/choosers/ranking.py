@@ -36,5 +36,5 @@ def stays_on_top(ranking: np.ndarray, score: float) -> bool:
 
 
 @inline
-def _beats(entry: np.ndarray, score: float, situation: int) -> bool:
+def _beats(entry: np.void, score: float, situation: int) -> bool:
     return entry["score"] > score or (entry["score"] == score and entry["situation"] < situation)

@@ -16,7 +16,7 @@ from wampimuk.envs.state import FEATURES
 VERSION = 1
 FILE_NAME = "policy.npz"
 
-ACTIVATIONS = {"tanh": np.tanh, "relu": lambda values: np.maximum(values, 0)}
+ACTIVATIONS: dict[str, Any] = {"tanh": np.tanh, "relu": lambda values: np.maximum(values, 0)}
 
 
 @dataclass(frozen=True, eq=False)
