@@ -33,28 +33,33 @@ def with_sets(p, size, trials):
     return len(known)
 
 
-def kernel_alone(world, learner, trials, **options):
+def kernel_alone(world, learner, trials, repeats=1, every_scene=False, **options):
     """A function that plays exactly `trials` trials under the passive mix."""
     lifetime = Lifetime(world, make_learner(learner), Options(max_trials=trials, **options))
     lifetime.rules = lifetime.rules._replace(goal=len(world.words) + 1)
+    if every_scene:
+        lifetime.rules = lifetime.rules._replace(known_is_idle=False)
+    rng = np.random.default_rng(0)
 
     def play():
-        lifetime.reset(np.random.default_rng(0), np.random.default_rng(1))
-        lifetime.visit(world.uniform_mix, trials)
+        for _ in range(repeats):
+            lifetime.reset(rng, rng)
+            lifetime.visit(world.uniform_mix, trials)
 
     return play
 
 
 def eliminative():
-    for name in ("uniform:words=1000", "zipf:words=60000"):
-        world, few, many = wampimuk.load_world(name), 30_000, 1_000_000
-        p = world.marginal(world.uniform_mix)
-        ours, plain = race(
-            kernel_alone(world, "eliminative", many, scene_size=10), partial(with_sets, p, 10, few), rounds=4
-        )
-        detail = f"{many / ours:,.0f} and {few / plain:,.0f} trials a second"
+    # The first is a median lifetime to 99% of the words. Both sides start empty and play the same number of trials.
+    for name, trials, repeats in (("uniform:words=1000", 6865, 100), ("zipf:words=60000", 300_000, 5)):
+        world = wampimuk.load_world(name)
+        plays = [kernel_alone(world, "eliminative", trials, repeats, every, scene_size=10) for every in (False, True)]
+        *ours, plain = race(*plays, partial(with_sets, world.marginal(world.uniform_mix), 10, trials), rounds=3)
         work = f"`eliminative` at scene size 10 in `{name}`, against Python's sets"
-        yield work, many / ours / (few / plain), "at least 50", detail
+        cases = (work, "at least 50"), ("The same, drawing even the scenes of known words, as a recording must", "none")
+        for (work, target), seconds in zip(cases, ours, strict=True):
+            detail = f"{repeats * trials / seconds:,.0f} and {trials / plain:,.0f} trials a second"
+            yield work, repeats * plain / seconds, target, detail
 
 
 def memory():

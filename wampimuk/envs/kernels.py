@@ -40,7 +40,7 @@ def is_over(rules: Rules, life: Life) -> bool:
 @inline
 def _renumber(life: Life, trial: np.ndarray) -> None:
     for k in range(trial[HEAD, SCENE_LENGTH]):
-        trial[OBJECTS, k] = life.words[trial[THINGS, k]]["referent"]
+        trial[OBJECTS, k] = life.words[np.uint64(trial[THINGS, k])]["referent"]
 
 
 @inline
@@ -95,7 +95,7 @@ def run_trials(
                 done += idle
                 continue
         trial = scratch.trials[done if len(scratch.trials) > 1 else 0]
-        draw_trial(table, rules, scratch, life.rng, ahead, trial)
+        draw_trial(table, rules, scratch, life.rng, life.clock[TRIALS], ahead, trial)
         _play(table, rules, life, memory, trial)
         done += 1
     return done
@@ -171,7 +171,7 @@ def draw_block(table: Table, rules: Rules, life: Life, scratch: Scratch, situati
     for t in range(len(block)):
         if t % AHEAD == 0:
             draw_targets(table, scratch, life.rng[4:], situation, life.clock[TRIALS] + t, len(block) - t)
-        draw_trial(table, rules, scratch, life.rng, t % AHEAD, block[t])
+        draw_trial(table, rules, scratch, life.rng, life.clock[TRIALS] + t, t % AHEAD, block[t])
 
 
 @kernel

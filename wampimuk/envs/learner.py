@@ -57,6 +57,7 @@ class CompiledLearner:
     memory: Any  # a NamedTuple of arrays and numbers
     told = False  # True only for `fast`
     ignores_known = False  # True if hearing a known word changes nothing, so that such trials need not be shown
+    rests_if_borne_out = False  # a word heard alone changes nothing if its answer is in the scene
 
     def reset(self, setting: Setting, rng: np.random.Generator) -> None:
         """Set `memory` to an empty lexicon's."""

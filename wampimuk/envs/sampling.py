@@ -12,6 +12,7 @@ SLOT = np.dtype([("cut", "f8"), ("alias", "i4"), ("word", "i4")])
 """One slot of Walker's alias table. It keeps the draw below `cut`, and passes the rest to slot `alias`."""
 
 _U = np.uint64
+Held = tuple[np.uint64, np.uint64, np.uint64, np.uint64]
 
 
 def stream(rng: np.random.Generator) -> np.ndarray:
@@ -22,22 +23,51 @@ def stream(rng: np.random.Generator) -> np.ndarray:
 @inline
 def uniform(state: np.ndarray) -> float:
     """A number in [0, 1)."""
-    a, b, c, count = state[0], state[1], state[2], state[3]
+    chance, held = advance(hold(state))
+    release(state, held)
+    return chance
+
+
+@inline
+def hold(state: np.ndarray) -> Held:
+    """The state as plain numbers, which stay in registers through a loop of draws. `release` must follow."""
+    return state[0], state[1], state[2], state[3]
+
+
+@inline
+def advance(held: Held) -> tuple[float, Held]:
+    a, b, c, count = held
     bits = a + b + count
-    state[0] = b ^ (b >> _U(11))
-    state[1] = c + (c << _U(3))
-    state[2] = ((c << _U(24)) | (c >> _U(40))) + bits
-    state[3] = count + _U(1)
-    return float(np.int64(bits >> _U(11))) * 2.0**-53
+    after = b ^ (b >> _U(11)), c + (c << _U(3)), ((c << _U(24)) | (c >> _U(40))) + bits, count + _U(1)
+    return float(np.int64(bits >> _U(11))) * 2.0**-53, after
+
+
+@inline
+def release(state: np.ndarray, held: Held) -> None:
+    state[0], state[1], state[2], state[3] = held
 
 
 @inline
 def uniform_at(key: np.ndarray, position: int) -> float:
-    """The number at `position` of the stream that `key`, (2,) uint64, names: SplitMix64, keyed at both of its steps."""
+    """The number at `position` of the stream that `key`, (2,) uint64, names."""
+    return float(np.int64(_bits_at(key, position) >> _U(11))) * 2.0**-53
+
+
+@inline
+def restart(state: np.ndarray, key: np.ndarray, number: int) -> None:
+    """Start the generator that has this number, from a part of the keyed stream that `uniform_at` never reaches."""
+    for k in range(3):
+        state[k] = _bits_at(key, -1 - 3 * number - k)
+    state[3] = 0
+
+
+@inline
+def _bits_at(key: np.ndarray, position: int) -> np.uint64:
+    """SplitMix64, keyed at both of its steps."""
     bits = key[0] + _U(position) * _U(0x9E3779B97F4A7C15)
     bits = (bits ^ bits >> _U(30)) * _U(0xBF58476D1CE4E5B9) + key[1]
     bits = (bits ^ bits >> _U(27)) * _U(0x94D049BB133111EB)
-    return float(np.int64((bits ^ bits >> _U(31)) >> _U(11))) * 2.0**-53
+    return bits ^ bits >> _U(31)
 
 
 @inline

@@ -3,7 +3,7 @@
 import numpy as np
 
 from wampimuk.base.compiled import inline
-from wampimuk.envs.sampling import below, draw_slot, pick_slot, uniform, uniform_at
+from wampimuk.envs.sampling import advance, below, draw_slot, hold, pick_slot, release, restart, uniform, uniform_at
 from wampimuk.envs.state import (
     CELLS,
     HEAD,
@@ -21,6 +21,9 @@ from wampimuk.envs.state import (
 
 MIX = -1
 """In place of a situation: draw one from Scratch.mix on every trial."""
+
+_QUICK = 0.2  # while this share of a situation is free, drawing again after a repeat soon succeeds
+_U = np.uint64  # an unsigned index spares the check for a negative one
 
 
 @inline
@@ -47,8 +50,12 @@ def target_chance(key: np.ndarray, elapsed: int) -> float:
 
 
 @inline
-def draw_trial(table: Table, rules: Rules, scratch: Scratch, rng: np.ndarray, ahead: int, trial: np.ndarray) -> None:
+def draw_trial(
+    table: Table, rules: Rules, scratch: Scratch, rng: np.ndarray, elapsed: int, ahead: int, trial: np.ndarray
+) -> None:
     """Fill in all of `trial` but OBJECTS and REFERENTS, around the target in `scratch.targets[ahead]`."""
+    if rules.scenes_apart:
+        restart(rng, rng[4:], elapsed)
     situation = scratch.targets[ahead, 0]
     first = table.start[situation]
     cells = table.start[situation + 1] - first
@@ -57,7 +64,9 @@ def draw_trial(table: Table, rules: Rules, scratch: Scratch, rng: np.ndarray, ah
     scene = trial[THINGS]
     scene[0] = scratch.targets[ahead, 1]
     size = min(rules.scene_size, cells)
-    if size > 1:
+    if 1 < size < cells and table.tail[first + size] > _QUICK:
+        _redraw_distractors(table, scratch.taken, rng, first, cells, scene[:size])
+    elif size > 1:
         _draw_distractors(table, scratch.taken, rng, first, cells, scene[:size])
 
     length = min(rules.labels, size)
@@ -80,10 +89,7 @@ def draw_trial(table: Table, rules: Rules, scratch: Scratch, rng: np.ndarray, ah
     if rules.absent > 0 and uniform(rng) < rules.absent:
         size -= 1
         scene[0] = scene[size]
-    for k in range(size):
-        scene[k] = table.slots[scene[k]]["word"]
-        if k > 0:
-            _swap(scene, k, below(rng, k + 1))
+    _lay_out(table, rng, scene[:size])
 
     trial[HEAD, SITUATION], trial[HEAD, SCENE_LENGTH], trial[HEAD, UTTERANCE_LENGTH] = situation, size, length
     if len(table.media):
@@ -91,6 +97,45 @@ def draw_trial(table: Table, rules: Rules, scratch: Scratch, rng: np.ndarray, ah
             trial[IMAGES, k] = _draw_medium(table, rng, 0, scene[k])
         for k in range(length):
             trial[SENTENCES, k] = _draw_medium(table, rng, 1, trial[WORDS, k]) if trial[CELLS, k] >= 0 else -1
+
+
+@inline
+def _lay_out(table: Table, rng: np.ndarray, scene: np.ndarray) -> None:
+    """Turn cells into pairs, in random order."""
+    if len(scene):
+        scene[0] = table.slots[_U(scene[0])]["word"]
+    if len(scene) > 1:
+        held = hold(rng)
+        for k in range(1, len(scene)):
+            chance, held = advance(held)
+            pair, other = table.slots[_U(scene[_U(k)])]["word"], _U(int(chance * (k + 1)))
+            scene[_U(k)] = scene[other]
+            scene[other] = pair
+        release(rng, held)
+
+
+@inline
+def _redraw_distractors(
+    table: Table, taken: np.ndarray, rng: np.ndarray, first: int, cells: int, scene: np.ndarray
+) -> None:
+    """`_draw_distractors`, draw for draw, where it would never turn to the tail.
+
+    All that are missing are drawn before the repeats are dropped, so the draws overlap and need no branch.
+    """
+    taken[scene[0] - first] = True
+    held, kept = hold(rng), 1
+    while kept < len(scene):
+        for k in range(kept, len(scene)):
+            chance, held = advance(held)
+            scene[_U(k)] = pick_slot(chance, table.slots, first, cells)
+        for k in range(kept, len(scene)):
+            cell = scene[_U(k)]
+            scene[_U(kept)] = cell
+            kept += not taken[_U(cell - first)]
+            taken[_U(cell - first)] = True
+    release(rng, held)
+    for k in range(len(scene)):
+        taken[_U(scene[_U(k)] - first)] = False
 
 
 @inline
@@ -110,7 +155,7 @@ def _draw_distractors(
             # free cell on always is: no taken cell after it outweighs it.
             cell = draw_slot(rng, table.slots, first, cells)
             while taken[cell - first]:
-                if table.tail[free] > 0.2:
+                if table.tail[free] > _QUICK:
                     cell = draw_slot(rng, table.slots, first, cells)
                 else:
                     cell = _draw_from_tail(table.tail, rng, free, first + cells)

@@ -63,6 +63,7 @@ class Rules(NamedTuple):
     max_trials: int
     told: bool  # the learner is told each name's referent
     known_is_idle: bool  # a trial whose target is already known can teach the learner nothing
+    scenes_apart: bool  # each scene has random numbers of its own, so leaving one out changes no other
     chatter_slots: np.ndarray  # (chatter words,) SLOT
     points: np.ndarray  # the trials at which Life.curve is sampled
 
@@ -132,8 +133,12 @@ def make_rules(world: World, options: Options, learner: object) -> Rules:
     goal = words_needed(options.coverage, len(world.words))
     scene = options.scene_size, options.labels, options.chatter, options.absent
     told = isinstance(learner, CompiledLearner) and learner.told
-    idle = isinstance(learner, CompiledLearner) and learner.ignores_known and options.labels == 1
-    return Rules(*scene, goal, max_trials, told, idle, alias_table(chatter), curve_points(max_trials))
+    plain = options.labels == 1 and not (options.chatter or options.absent or world.grounding)
+    idle = isinstance(learner, CompiledLearner) and (
+        (learner.ignores_known and options.labels == 1) or (learner.rests_if_borne_out and plain)
+    )
+    apart = plain and options.scene_size > 1
+    return Rules(*scene, goal, max_trials, told, idle, apart, alias_table(chatter), curve_points(max_trials))
 
 
 def make_lives(copies: int, world: World, options: Options, observe: str | None, counts: bool, points: int) -> Life:

@@ -27,6 +27,13 @@ def test_cooccurrence_and_eliminative_know_the_same_words_unless_referents_are_a
     assert not curves("cooccurrence", 0.1).equals(curves("eliminative", 0.1))
 
 
+@pytest.mark.parametrize("learner", ["eliminative", "eliminative:mutual_exclusivity=true"])
+def test_skipping_the_scenes_of_known_words_changes_no_result(learner):
+    settings = {"learner": learner, "runs": 5, "scene_size": 6, "acquisitions": True}
+    skipping, recording = (wampimuk.simulate("zipf:words=80", record=record, **settings) for record in (False, True))
+    assert skipping.tables["acquisitions"].equals(recording.tables["acquisitions"])
+
+
 def test_exclusivity_is_never_slower_on_the_same_trials():
     def times(learner):
         return wampimuk.simulate("zipf:words=60", learner=learner, runs=50, scene_size=8).times("passive")

@@ -27,7 +27,7 @@ class Eliminative(CompiledLearner):
     With `mutual_exclusivity`, a word's last candidate leaves every other word's list.
     """
 
-    separable = True
+    separable = rests_if_borne_out = True
 
     def __init__(self, mutual_exclusivity: bool = False) -> None:
         if mutual_exclusivity not in (True, False):
@@ -64,6 +64,8 @@ class Eliminative(CompiledLearner):
 
 @inline
 def _hear(memory: Candidates, beliefs: np.ndarray, trial: Trial) -> None:
+    if _bears_out(beliefs, trial):
+        return
     for thing in trial.objects:
         memory.present[thing] = True
     for word in trial.words:
@@ -79,6 +81,17 @@ def _hear(memory: Candidates, beliefs: np.ndarray, trial: Trial) -> None:
         believe(beliefs, word, row[0] if kept == 1 else NO_ANSWER)
     for thing in trial.objects:
         memory.present[thing] = False
+
+
+@inline
+def _bears_out(beliefs: np.ndarray, trial: Trial) -> bool:
+    """Whether every word is down to one candidate, which is there. Most trials are so, and change nothing."""
+    found = 0
+    for k in range(len(trial.words)):
+        answer = beliefs[trial.words[k]]["answer"]
+        for j in range(len(trial.objects)):
+            found += trial.objects[j] == answer
+    return found == len(trial.words)
 
 
 learning_rule(Candidates, _hear)

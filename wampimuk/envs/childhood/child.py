@@ -49,6 +49,7 @@ class Child(Lifetime):
         self._retention = None
         if routine.half_life_days is not None:
             self._retention = new_retention(self.setting.words, routine.half_life_days * DAY, rng)
+            self.rules = self.rules._replace(known_is_idle=False)  # it counts as a hearing
             if isinstance(learner, CompiledLearner):
                 self.learner = _Forgetful(learner, self._retention)
         self._pace = routine.trials_an_hour / 60
