@@ -1,0 +1,100 @@
+"""The SIFT pipeline and the text space, beside plain single-process versions. Both need real data."""
+
+import os
+import re
+import subprocess
+import sys
+from collections import Counter
+from functools import cache
+from itertools import islice
+
+import cv2
+import numpy as np
+import simplemma
+from scipy import sparse
+from sklearn.cluster import KMeans
+from sklearn.decomposition import TruncatedSVD
+from sklearn.preprocessing import normalize
+from threadpoolctl import threadpool_limits
+
+from benchmarks._timing import race
+from wampimuk.base.storage import data_folder
+from wampimuk.datasets.corpus import read_lines
+from wampimuk.datasets.images import read_images
+from wampimuk.spaces import sift
+from wampimuk.spaces.text import build_text_space
+from wampimuk.spaces.tokens import FUNCTION_WORDS
+from wampimuk.spaces.visual import VisualSpace
+
+IMAGES, LINES = 4_500, 60_000
+
+
+def plain_reduce(counts):
+    """LMI and a 300-dimensional SVD, with as many passes over the matrix as Wampimuk makes."""
+    cells, rows, columns = counts.tocoo(), counts.sum(axis=1), counts.sum(axis=0)
+    lmi = cells.data * np.log(np.maximum(cells.data * rows.sum() / (rows[cells.row] * columns[cells.col]), 1))
+    weighted = sparse.csr_array((lmi.astype(np.float32), (cells.row, cells.col)), counts.shape)
+    weighted.eliminate_zeros()
+    return normalize(TruncatedSVD(300, n_iter=3, random_state=0).fit_transform(weighted))
+
+
+def plain_visual(images, words=4096):
+    """OpenCV's SIFT on the same grid, and scikit-learn's k-means on as many descriptors for as many steps."""
+    points = [cv2.KeyPoint(float(x), float(y), cell / 1.5, 0) for cell, at in sift.grid(32) for y in at for x in at]
+    extractor = cv2.SIFT_create()
+    patches = np.concatenate([extractor.compute(cv2.cvtColor(one, cv2.COLOR_RGB2GRAY), points)[1] for one in images])
+    sample = patches[np.random.default_rng(0).choice(len(patches), 30 * words, replace=False)]
+    nearest = KMeans(words, init="random", n_init=1, max_iter=10, random_state=0).fit(sample).predict(patches)
+    columns = np.tile(sift.regions_of(32, 4), len(images)) * words + nearest
+    rows = np.repeat(np.arange(len(images)), len(points))
+    return plain_reduce(sparse.csr_array((np.ones(len(rows), np.float32), (rows, columns)), (len(images), 4 * words)))
+
+
+def plain_text(lines, words=30_000, window=20):
+    """The whole corpus in memory, each distinct token lemmatised once, and one sparse matrix for each distance."""
+
+    @cache
+    def lemma(token):
+        found = simplemma.lemmatize(token, lang="en").lower()
+        return "" if {token, found} & FUNCTION_WORDS or token[0].isdigit() or len(token) == 1 else found
+
+    corpus = [[lemma(token) for token in re.findall(r"[^\W_]+", line.lower())] for line in lines]
+    common = Counter(word for line in corpus for word in line if word).most_common(words)
+    index = {word: i for i, (word, _) in enumerate(common)}
+    tokens = np.array([index.get(word, -1) for line in corpus for word in line], np.int32)
+    line_of = np.repeat(np.arange(len(corpus), dtype=np.int32), [len(line) for line in corpus])
+    counts = sparse.csr_array((len(index), len(index)), dtype=np.float32)
+    for distance in range(1, window + 1):
+        left, right = tokens[:-distance], tokens[distance:]
+        kept = (left >= 0) & (right >= 0) & (left != right) & (line_of[:-distance] == line_of[distance:])
+        counts += sparse.csr_array((np.ones(kept.sum(), np.float32), (left[kept], right[kept])), counts.shape)
+    return plain_reduce(counts + counts.T)
+
+
+def peak_gigabytes(corpus):
+    """The most memory that a fresh process holds while it builds the paper's text space."""
+    script = "import sys; from wampimuk.spaces.text import build_text_space; build_text_space(sys.argv[1])"
+    _, status, usage = os.wait4(subprocess.Popen([sys.executable, "-c", script, corpus]).pid, 0)
+    assert status == 0
+    return usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
+
+
+def rows():
+    cifar, corpus = data_folder() / "cifar100/images.zip", data_folder() / "simplewiki/simplewiki.txt.xz"
+    cv2.setNumThreads(1)
+    if corpus.exists():
+        peak = peak_gigabytes(corpus)
+        yield "Text space of Simple English Wikipedia: peak memory over 4 GB", peak / 4, "below 1", f"{peak:.2f} GB"
+        lines = list(islice(read_lines(corpus), LINES))
+        with threadpool_limits(1):
+            ours, plain = race(lambda: build_text_space(lines), lambda: plain_text(lines), rounds=1)
+        work = f"Text space of its first {LINES:,} lines: speed over SciPy and scikit-learn"
+        yield work, plain / ours, "at least 2", f"{ours:.1f} s, {plain:.1f} s"
+    if cifar.exists():
+        found = read_images(cifar)
+        images = list(found.select(np.linspace(0, len(found) - 1, IMAGES, dtype=int)))
+        with threadpool_limits(1):
+            space = VisualSpace(cache=False)
+            ours, plain = race(lambda: space.fit_transform(images), lambda: plain_visual(images), rounds=1)
+        work = f"SIFT space of {IMAGES:,} CIFAR-100 images: speed over OpenCV and scikit-learn"
+        yield work, plain / ours, "at least 2", f"{ours:.1f} s, {plain:.1f} s"
