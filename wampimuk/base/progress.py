@@ -15,6 +15,7 @@ T = TypeVar("T")
 log = logging.getLogger("wampimuk")
 """Notices for the user, such as rows that were dropped, go to `log.warning`."""
 
+_QUICK_SECONDS = 3
 _LOG_SECONDS = 30  # a log file cannot redraw a bar, so it gets a new one this often
 _console: ContextVar["Console | None"] = ContextVar("console", default=None)
 
@@ -32,8 +33,11 @@ def show_progress() -> Iterator[None]:
 
 
 @contextmanager
-def progress(description: str, total: float | None) -> Iterator[Callable[[float], None]]:
-    """Yield a function that advances a bar. A bar whose work fails vanishes, leaving only the error."""
+def progress(description: str, total: float | None, minor: bool = False) -> Iterator[Callable[[float], None]]:
+    """Yield a function that advances a bar. A bar whose work fails vanishes, leaving only the error.
+
+    So does a `minor` one whose work was quick.
+    """
     console = _console.get()
     if console is None:
         yield lambda _: None
@@ -43,7 +47,7 @@ def progress(description: str, total: float | None) -> Iterator[Callable[[float]
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
     bars = Progress(*columns, console=console, transient=True, redirect_stdout=False)
     task = bars.add_task(description, total=total)
-    shown = time.monotonic()
+    shown = start = time.monotonic()
 
     def advance(steps: float) -> None:
         nonlocal shown
@@ -54,14 +58,16 @@ def progress(description: str, total: float | None) -> Iterator[Callable[[float]
 
     with bars.live if console.is_terminal else nullcontext():
         yield advance
+    if minor and time.monotonic() < start + _QUICK_SECONDS:
+        return
     done = total or 1
     bars.update(task, total=done, completed=done)
     console.print(bars.get_renderable())
 
 
-def track(items: Iterable[T], description: str, total: float | None) -> Iterator[T]:
+def track(items: Iterable[T], description: str, total: float | None, minor: bool = False) -> Iterator[T]:
     """Yield `items` under a progress bar."""
-    with progress(description, total) as advance:
+    with progress(description, total, minor) as advance:
         for item in items:
             yield item
             advance(1)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from wampimuk.base.errors import InputError
+from wampimuk.base.errors import InputError, check_choice
 from wampimuk.cli.output import Json, Overwrite, print_json, print_table
 
 app = typer.Typer(help="Build text and visual spaces, fit a projector between them, and name photos.")
@@ -102,9 +102,10 @@ def images(
     from wampimuk.spaces.visual import VisualSpace
 
     path = _claim(space, "images", overwrite)
-    found = read_images(images)
     sift: dict[str, Any] = {"words": words, "regions": regions, "colour": colour, "root": root, "weighting": weighting}
     built = VisualSpace(encoder, **sift, dimensions=dimensions, size=size, model=model, seed=seed)
+    built.check()
+    found = read_images(images)
     vectors = built.fit_transform(found)
     built.save(path, overwrite)
     counts = {"images": len(found), "unreadable": len(found.unreadable), "concepts": len(found.by_concept())}
@@ -126,9 +127,11 @@ def fit(
     from wampimuk.datasets.captions import read_captions
     from wampimuk.datasets.images import read_images
     from wampimuk.spaces.naming import fit_namer, part_of, tag_by_captions
+    from wampimuk.spaces.projectors import METHODS
     from wampimuk.spaces.text import TextSpace
     from wampimuk.spaces.visual import VisualSpace
 
+    check_choice("projector", projector, METHODS)
     path = _claim(space, "fit", overwrite)
     words, visual = TextSpace.load(part_of(space, "text")), VisualSpace.load(part_of(space, "images"))
     found = read_images(images)

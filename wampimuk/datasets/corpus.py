@@ -23,7 +23,7 @@ def read_lines(path: str | Path) -> Iterator[str]:
     """Yield the lines that are not blank from a UTF-8 file (plain, .gz, .bz2, .xz or .zip) or a folder of them."""
     path = Path(path)
     files = sorted(filter(Path.is_file, path.rglob("[!.]*"))) if path.is_dir() else [limits.check_file(path)]
-    with progress(f"Reading {path.name}", sum(file.stat().st_size for file in files)) as advance:
+    with progress(f"Reading {path.name}", sum(file.stat().st_size for file in files), minor=True) as advance:
         for file in files:
             with file.open("rb") as raw:
                 done = 0

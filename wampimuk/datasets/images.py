@@ -80,7 +80,7 @@ def read_images(path: str | Path) -> ImageSet:
     found = [name for name in files if name.suffix.lower() in _SUFFIXES]
     if any(name.suffix == ".desc" for name in files):  # ESP also ships every image again, as a thumbnail
         found = [name for name in found if name.parent.name != "thumbnails"]
-    for name in track(found, "Checking images", len(found)):
+    for name in track(found, "Checking images", len(found), minor=True):
         try:
             pixels = _decode(files[name], str(name), draft=True)
         except InputError:

@@ -49,7 +49,7 @@ def cached_features(
     stream = map(as_rgb, images)
     with (
         closing(sqlite3.connect(path if recipe else ":memory:", timeout=600)) as store,
-        progress("Encoding images", len(images)) as advance,
+        progress("Encoding images", len(images), minor=True) as advance,
     ):
         try:
             store.execute("CREATE TABLE IF NOT EXISTS features (image TEXT PRIMARY KEY, value BLOB)")

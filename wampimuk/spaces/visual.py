@@ -66,7 +66,7 @@ class VisualSpace(BaseEstimator):
 
     def fit_transform(self, images: Images, y: object = None, *, groups: Groups | None = None) -> np.ndarray:
         """`fit` and then `transform`, encoding each image once."""
-        self._check()
+        self.check()
         if len(images if groups is None else groups) < 2:
             raise InputError("a visual space needs at least 2 images or concepts")
         self.size_ = self.size or 112
@@ -82,7 +82,7 @@ class VisualSpace(BaseEstimator):
         else:
             totals = np.bincount(features.indices, features.data, features.shape[1])
             fitted["shares"] = totals / totals.sum()
-        with progress("Reducing", None):
+        with progress("Reducing", None, minor=True):
             weighted = self._weigh(features, fitted)
             fitted["basis"], _ = svd_basis(weighted, self.dimensions, self.seed)
         if not fitted["basis"].size:
@@ -110,7 +110,8 @@ class VisualSpace(BaseEstimator):
         space.arrays_, space.size_ = arrays, saved["settings"]["size"]
         return space
 
-    def _check(self) -> None:
+    def check(self) -> None:
+        """Refuse bad settings, before any image is read."""
         check_choice("encoder", self.encoder, ("sift", "dinov2", "random"))
         check_choice("weighting", self.weighting, ("lmi", "ppmi", "root"))
         check_choice("number of regions", str(self.regions), ("1", "4", "9", "16"))
