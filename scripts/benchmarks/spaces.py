@@ -11,13 +11,13 @@ from itertools import islice
 import cv2
 import numpy as np
 import simplemma
+from benchmarks._timing import race
 from scipy import sparse
 from sklearn.cluster import KMeans
 from sklearn.decomposition import TruncatedSVD
 from sklearn.preprocessing import normalize
 from threadpoolctl import threadpool_limits
 
-from benchmarks._timing import race
 from wampimuk.base.storage import data_folder
 from wampimuk.datasets.corpus import read_lines
 from wampimuk.datasets.images import read_images

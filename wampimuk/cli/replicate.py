@@ -31,6 +31,37 @@ def hidaka(
 
 
 @app.command()
+def wampimuk(
+    data: Data = None,
+    out: Out = None,
+    table: Annotated[list[int] | None, typer.Option(help="Only this table, from 2 to 7. May be repeated.")] = None,
+    images: Annotated[int, typer.Option(help="Images of each CIFAR-100 concept; the paper has 600.")] = 300,
+    pretrained_images: Annotated[int, typer.Option(help="How many of those DINOv2 encodes.")] = 150,
+    pretrained: Annotated[bool, typer.Option(help="Include the best recipe, which needs DINOv2.")] = True,
+    repeats: Annotated[int, typer.Option(help="Seeds or splits behind each interval.")] = 5,
+    seed: Annotated[int, typer.Option(help="Random seed.")] = 0,
+    overwrite: Overwrite = False,
+    json: Json = False,
+) -> None:
+    """Lazaridou et al. (2014): Tables 2 to 7, by the paper's recipe and by our best. Needs the real data."""
+    from wampimuk.experiments.lazaridou import replicate
+
+    sizes: dict[str, Any] = {"images": images, "pretrained_images": pretrained_images, "repeats": repeats}
+    findings = replicate(data, out, table or (), **sizes, pretrained=pretrained, seed=seed, overwrite=overwrite)
+    if json:
+        rows = [row._asdict() for finding in findings for row in finding.rows]
+        notes = {finding.name: finding.notes for finding in findings}
+        print_json({"rows": rows, "notes": notes, "report": out and out / "report.html"})
+        return
+    for finding in findings:
+        print(f"{finding.name}. {finding.title}")
+        print_table(finding.header, finding.cells)
+        print(*finding.notes, "", sep="\n")
+    print("A ± is half of a 95% interval over the repeats.")
+    print(f"Report: {out / 'report.html'}" if out else "Add --out DIR for a report with the pictures.")
+
+
+@app.command()
 def leaderboard(
     data: Data = None,
     out: Out = None,

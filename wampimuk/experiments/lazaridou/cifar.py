@@ -19,7 +19,8 @@ from wampimuk.spaces.retrieval import Choice, Retrieval, choose_settings, harmon
 
 _SEEN = np.arange(len(paper.CONCEPTS)) < len(paper.SEEN)
 _RIDGES = [Projector(centre=True, penalty=penalty) for penalty in (0.1, 1.0, 10.0)]
-_SPARSITY = 0.02
+_SPARSITIES = (0.02, 0.1, 0.3)
+_MEMBERS = [[paper.SEEN.index(member) for member in members[:-1]] for members in paper.CATEGORIES.values()]
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,9 +50,14 @@ def zero_shot(materials: Materials) -> Finding:
     for name, figures in paper.TABLE_2.items():
         finding.quote(name, figures)
     finding.measure("chance", [[100 * k / len(paper.CONCEPTS) for k in (*paper.TOPS_2, 1, 1)]], paper.TABLE_2["chance"])
+    # What CSLS and a calibration could earn with no vision at all.
+    blind = [100 * min(k / len(paper.UNSEEN), 1) for k in paper.TOPS_2]
+    finding.measure("chance, unseen labels first", [[*blind, 0, 0]])
     lines: dict[str, Sequence[float]] = {"chance": paper.TABLE_2["chance"], "paper: network": paper.TABLE_2["network"]}
 
-    def add(kind: str, words: np.ndarray, projector: Projector, retrievals: Mapping[str, Retrieval], quoted: str) -> None:
+    def add(
+        kind: str, words: np.ndarray, projector: Projector, retrievals: Mapping[str, Retrieval], quoted: str
+    ) -> None:
         repeats = track(range(materials.repeats), f"Table 2, {next(iter(retrievals))}", materials.repeats)
         views, ways = _views(materials, kind), list(retrievals.values())
         samples = np.array([score(views, words, projector, ways, [materials.seed, i]) for i in repeats])
@@ -161,24 +167,31 @@ def _named(views: Views, words: np.ndarray, choice: Choice) -> Iterator[pictures
     scores = choice.retrieval.scores(projector, views.unseen[firsts], words, views.seen, _SEEN)
     for index, row in zip(firsts, scores, strict=True):
         names = [paper.CONCEPTS[label] for label in np.argsort(-row)[:3]]
-        yield "\n".join([f"{paper.CONCEPTS[views.unseen_labels[index]].upper()}:", *names]), [views.unseen_images[index]]
+        yield (
+            "\n".join([f"{paper.CONCEPTS[views.unseen_labels[index]].upper()}:", *names]),
+            [views.unseen_images[index]],
+        )
 
 
 def hidden_units(materials: Materials) -> Finding:
     """Table 3, from a sparse network on colour SIFT. The paper picks nine units by eye; here each category gets one."""
     views = _views(materials, "colour")
     words = materials.text("PPMI").lookup(paper.CONCEPTS)
-    network = Projector("network", centre=True, sparsity=_SPARSITY, seed=materials.seed)
-    network.fit(views.seen, words[views.seen_labels])
-    labels = np.concatenate([views.seen_labels, views.unseen_labels])
+    networks = (
+        Projector("network", centre=True, sparsity=sparsity, seed=materials.seed).fit(
+            views.seen, words[views.seen_labels]
+        )
+        for sparsity in track(_SPARSITIES, "Table 3", len(_SPARSITIES))
+    )
+    network = max(networks, key=lambda each: _purity(_by_concept(each.activations(views.seen), views.seen_labels)))
     active = network.activations(np.vstack([views.seen, views.unseen]))
-    means = np.array([active[labels == label].mean(axis=0) for label in range(len(paper.CONCEPTS))])
+    means = _by_concept(active, np.concatenate([views.seen_labels, views.unseen_labels]))
 
     header = ["category", "unit", "top seen concepts", "top unseen", "right unseen", "its rank", "paper"]
     finding = Finding("Table 3", "What the network's hidden units respond to", header)
     places, strips = [], []
     for number, (category, members) in enumerate(paper.CATEGORIES.items()):
-        best = unit_of(means[_SEEN], [paper.SEEN.index(member) for member in members[:-1]])
+        best = _unit_of(means[_SEEN], _MEMBERS[number])
         seen, unseen = np.argsort(-means[_SEEN, best])[:3], int(means[~_SEEN, best].argmax())
         names, place = ", ".join(paper.SEEN[i] for i in seen), float(ranks(means[~_SEEN, best][None], np.r_[number])[0])
         theirs = paper.TABLE_3.get(category)
@@ -191,20 +204,32 @@ def hidden_units(materials: Materials) -> Finding:
             tops = np.argsort(-active[: len(views.seen), best])[:3], np.argsort(-active[len(views.seen) :, best])[:3]
             images = [views.seen_images[i] for i in tops[0]] + [views.unseen_images[i] for i in tops[1]]
             strips.append((f"unit {best + 1}: {category}", images))
-    nine = float(np.mean([place for place, name in zip(places, paper.CATEGORIES, strict=True) if name in paper.TABLE_3]))
+    nine = float(
+        np.mean([place for place, name in zip(places, paper.CATEGORIES, strict=True) if name in paper.TABLE_3])
+    )
     theirs_mean = float(np.mean([place for _, _, place in paper.TABLE_3.values()]))
     finding.rows.append(Row("Table 3, mean rank in the paper's 9 categories", theirs_mean, nine))
     finding.rows.append(Row("Table 3, mean rank in all 19 categories", None, float(np.mean(places))))
     finding.notes.append(
-        f"A sparse network of 20 units on colour SIFT. A category's unit is chosen from its seen concepts. The right "
-        f"unseen concept's mean rank among 19 is {np.mean(places):.1f} (chance: 10), and {nine:.1f} in the 9 categories "
-        f"that the paper shows (the paper: {theirs_mean:.1f})."
+        f"A network of 20 units on colour SIFT. Its sparsity ({network.sparsity:g}) and each category's unit are "
+        "chosen from the seen concepts. The right "
+        f"unseen concept's mean rank among 19 is {np.mean(places):.1f} (chance: 10), and {nine:.1f} in the "
+        f"9 categories that the paper shows (the paper: {theirs_mean:.1f})."
     )
     caption = "For each unit, the three seen images and then the three unseen images that excite it most."
     finding.drawings.append(partial(pictures.gallery, name="table3", caption=caption, strips=strips, columns=2))
     return finding
 
 
-def unit_of(means: np.ndarray, members: Sequence[int]) -> int:
+def _by_concept(active: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    return np.array([active[labels == label].mean(axis=0) for label in np.unique(labels)])
+
+
+def _purity(means: np.ndarray) -> int:
+    """Over all categories, how many of the three seen concepts that most excite its unit belong to it."""
+    return sum(np.isin(np.argsort(-means[:, _unit_of(means, members)])[:3], members).sum() for members in _MEMBERS)
+
+
+def _unit_of(means: np.ndarray, members: Sequence[int]) -> int:
     """The column of (concepts, units) mean activations in which `members` stand highest, in standard deviations."""
     return int(((means[members].mean(axis=0) - means.mean(axis=0)) / (means.std(axis=0) + 1e-6)).argmax())

@@ -1,7 +1,7 @@
 """Tables 4 to 7: zero-shot naming and fast mapping on whole scenes. Flickr8k stands in for the paper's ESP."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from wampimuk.base.progress import track
 from wampimuk.experiments.lazaridou import paper, pictures
 from wampimuk.experiments.lazaridou.findings import Finding, top_percentages
 from wampimuk.experiments.lazaridou.materials import Materials
-from wampimuk.experiments.lazaridou.protocols import BEST, CONTROL, PAPER, Recipe, Run
+from wampimuk.experiments.lazaridou.protocols import BEST, CONTROL, PAPER, SIFT, Recipe, Run, look
 from wampimuk.experiments.replication import Row
 from wampimuk.spaces.retrieval import ranks
 from wampimuk.spaces.text import find_sentences
@@ -35,8 +35,9 @@ class Flickr:
 
     def __init__(self, materials: Materials) -> None:
         self._materials = materials
+        self._look = cache(partial(look, materials))
         self._runs: dict[tuple[Recipe, bool, int], Run] = {}
-        self._heard: dict[tuple[Recipe, str, int], np.ndarray] = {}
+        self._heard: dict[tuple[str, str, str, int], np.ndarray] = {}
 
     def zero_shot(self) -> Finding:
         """Table 5."""
@@ -80,12 +81,16 @@ class Flickr:
             f"draws of 34 from the unseen concrete concepts ({len(self._pool(run))} in the last split)."
         )
         ticks, labels = (*paper.SENTENCES, "all"), ("sentences", "mean rank among 34 (lower is better)")
-        finding.drawings.append(lambda page: pictures.curves(page, "table7", "Table 7 as curves.", ticks, labels, panels))
+        finding.drawings.append(
+            lambda page: pictures.curves(page, "table7", "Table 7 as curves.", ticks, labels, panels)
+        )
         return finding
 
     def neighbours(self) -> Finding:
         """Table 4."""
-        finding = Finding("Table 4", "Words nearest to the photos of an unseen concept", ["", "concept", "neighbours", "rank"])
+        finding = Finding(
+            "Table 4", "Words nearest to the photos of an unseen concept", ["", "concept", "neighbours", "rank"]
+        )
         for concept, near in paper.TABLE_4.items():
             finding.quote("on ESP", [concept, near])
         for run in self._examples():
@@ -96,7 +101,7 @@ class Flickr:
                 finding.cells.append([run.name, word, near, place])
                 finding.rows.append(Row(f"Table 4, {run.name}, rank of {word}", None, place, note=near))
                 strips.append((f"{word.upper()}: {near}", self._photos(run, index, 4)))
-            caption = f"{run.name.capitalize()}: some of each concept's photos, and the words nearest to all of them."
+            caption = f"The {run.name}: some of each concept's photos, and the words nearest to all of them."
             name = f"table4-{run.recipe.visual}"
             finding.drawings.append(partial(pictures.gallery, name=name, caption=caption, strips=strips, columns=2))
         finding.notes.append("The concepts are drawn at random from the unseen concrete ones, not picked.")
@@ -104,7 +109,9 @@ class Flickr:
 
     def errors(self) -> Finding:
         """Table 6."""
-        finding = Finding("Table 6", "The worst errors among 34 concepts", ["", "direction", "error", "rank of the right one"])
+        finding = Finding(
+            "Table 6", "The worst errors among 34 concepts", ["", "direction", "error", "rank of the right one"]
+        )
         for direction, confusions in paper.TABLE_6.items():
             finding.quote("on ESP", [direction, ", ".join(confusions)])
         for run in self._examples():
@@ -119,22 +126,22 @@ class Flickr:
                     name = f"Table 6, {run.name}, {direction}, rank of {run.split.words[right]}"
                     finding.rows.append(Row(name, None, place, note=error))
                     strips.append((f"{direction}: {error}", self._photos(run, right, 2) + self._photos(run, guess, 2)))
-            caption = f"{run.name.capitalize()}: two photos of the right concept, then two of the one ranked first."
+            caption = f"The {run.name}: two photos of the right concept, then two of the one ranked first."
             name = f"table6-{run.recipe.visual}"
             finding.drawings.append(partial(pictures.gallery, name=name, caption=caption, strips=strips, columns=2))
         return finding
 
     def _run(self, recipe: Recipe, disjoint: bool, repeat: int) -> Run:
         if (key := (recipe, disjoint, repeat)) not in self._runs:
-            self._runs[key] = Run(self._materials, *key)
+            self._runs[key] = Run(self._materials, recipe, self._look(recipe.visual, disjoint, repeat))
         return self._runs[key]
 
     def _lines(self, title: str) -> Iterator[Iterator[Run]]:
         """For each protocol and recipe, its repeats."""
         repeats = self._materials.repeats
         for disjoint in (False, True):
-            for recipe in (PAPER, BEST, CONTROL) if self._materials.pretrained else (PAPER, CONTROL):
-                counted = track(range(repeats), f"{title}, {recipe.name}", repeats)
+            for recipe in (PAPER, SIFT, BEST, CONTROL) if self._materials.pretrained else (PAPER, SIFT, CONTROL):
+                counted = track(range(repeats), f"{title}, {recipe.name}", repeats, minor=True)
                 yield map(partial(self._run, recipe, disjoint), counted)
 
     def _examples(self) -> list[Run]:
@@ -166,8 +173,8 @@ class Flickr:
 
     def _hear(self, run: Run, word: str) -> np.ndarray:
         """(contexts, draws, dimensions): the word's vector from 1, 5, 10 and 20 sentences. All recipes get the same."""
-        recipe = BEST if run.recipe is CONTROL else run.recipe
-        if (key := (recipe, word, run.repeat)) not in self._heard:
+        recipe = run.recipe
+        if (key := (recipe.text, recipe.embedding, word, run.repeat)) not in self._heard:
             sentences: Sequence[str] = self._sentences[word]
             rng = np.random.default_rng([self._materials.seed, run.repeat, *word.encode()])
             draws = [[sentences[i] for i in rng.permutation(len(sentences))] for _ in range(_DRAWS)]

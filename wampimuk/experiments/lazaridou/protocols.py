@@ -10,7 +10,6 @@ from wampimuk.base.errors import InputError
 from wampimuk.experiments.lazaridou.materials import Materials
 from wampimuk.spaces.projectors import Projector
 from wampimuk.spaces.retrieval import Retrieval, choose_hidden, ranks
-from wampimuk.spaces.text import TextSpace
 
 _SEEN_SHARE = 0.7
 _PENALTIES = (1.0, 3.0, 10.0, 30.0)
@@ -25,6 +24,7 @@ class Recipe:
 
 
 PAPER = Recipe("paper's recipe", "scenes", "LMI", "counts")
+SIFT = Recipe("SIFT with ridge", "scenes", "PPMI", "alacarte")
 BEST = Recipe("best recipe", "dinov2", "PPMI", "alacarte")
 CONTROL = Recipe("random features", "random", "PPMI", "alacarte")
 
@@ -65,26 +65,40 @@ class Way:
         return self.retrieval.scores(self.projector, queries, candidates, self.training)
 
 
-class Run:
-    """One recipe, under one protocol, on one split. Every recipe meets the same splits."""
+@dataclass(frozen=True, eq=False)
+class Sight:
+    """One split, with each concept's photos as a vector of a space that was fitted on the seen concepts alone."""
 
-    def __init__(self, materials: Materials, recipe: Recipe, disjoint: bool, repeat: int) -> None:
-        self.recipe, self.repeat, self._materials = recipe, repeat, materials
-        self.name = f"{recipe.name}, {'disjoint' if disjoint else 'shared'} photos"
-        rng = np.random.default_rng([materials.seed, repeat])
-        self.split = outer = split(materials.concepts, disjoint, rng)
-        known = {word: group for word, group, seen in zip(outer.words, outer.groups, outer.seen, strict=True) if seen}
-        self._inner = split(known, disjoint, rng)  # the same test in small, on which settings are chosen
-        self._seed = int(rng.integers(2**31))
-        self.text: TextSpace = materials.text(recipe.text)
-        self.words = self.text.lookup(outer.words)
-        space = materials.visual(recipe.visual)
-        if recipe is PAPER:  # as in the paper, the SVD sees every concept's photos, though not its word
-            self.looks = space.fit_transform(materials.photos, groups=outer.groups)
-        else:
-            space.fit(materials.photos, groups=list(known.values()))
-            looks = space.transform(materials.photos, groups=outer.groups + self._inner.groups)
-            self.looks, self._inner_looks = np.split(looks, [len(outer.groups)])
+    disjoint: bool
+    repeat: int
+    outer: Split
+    looks: np.ndarray  # (concepts, dimensions)
+    inner: Split  # of the seen concepts: the same test in small, on which settings are chosen
+    inner_looks: np.ndarray
+    seed: int
+
+
+def look(materials: Materials, visual: str, disjoint: bool, repeat: int) -> Sight:
+    """Every visual space meets the same splits."""
+    rng = np.random.default_rng([materials.seed, repeat])
+    outer = split(materials.concepts, disjoint, rng)
+    known = {word: group for word, group, seen in zip(outer.words, outer.groups, outer.seen, strict=True) if seen}
+    inner = split(known, disjoint, rng)
+    space = materials.visual(visual).fit(materials.photos, groups=list(known.values()))
+    looks = space.transform(materials.photos, groups=outer.groups + inner.groups)
+    count = len(outer.groups)
+    return Sight(disjoint, repeat, outer, looks[:count], inner, looks[count:], int(rng.integers(2**31)))
+
+
+class Run:
+    """One recipe, under one protocol, on one split."""
+
+    def __init__(self, materials: Materials, recipe: Recipe, sight: Sight) -> None:
+        self.recipe, self._sight, self._materials = recipe, sight, materials
+        self.name = f"{recipe.name}, {'disjoint' if sight.disjoint else 'shared'} photos"
+        self.split, self.looks, self.repeat = sight.outer, sight.looks, sight.repeat
+        self.text = materials.text(recipe.text)
+        self.words = self.text.lookup(self.split.words)
 
     @cached_property
     def to_word(self) -> Way:
@@ -98,15 +112,15 @@ class Run:
     def _hidden(self) -> int:
         seen = self.split.seen
         names = [word for word, known in zip(self.split.words, seen, strict=True) if known]
-        return choose_hidden(self.looks[seen], self.words[seen], names, self._materials.ratings, seed=self._seed)
+        return choose_hidden(self.looks[seen], self.words[seen], names, self._materials.ratings, seed=self._sight.seed)
 
     def _fit(self, direction: int) -> Way:
         source, target = (self.looks[self.split.seen], self.words[self.split.seen])[::direction]
         if self.recipe is PAPER:
-            projector, retrieval = Projector("network", hidden=self._hidden, seed=self._seed), Retrieval()
+            projector, retrieval = Projector("network", hidden=self._hidden, seed=self._sight.seed), Retrieval()
         else:
-            sides = (self._inner_looks, self.text.lookup(self._inner.words))[::direction]
-            projector, retrieval = _choose(sides[0], sides[1], self._inner.seen)
+            sides = (self._sight.inner_looks, self.text.lookup(self._sight.inner.words))[::direction]
+            projector, retrieval = _choose(sides[0], sides[1], self._sight.inner.seen)
         return Way(projector.fit(source, target), retrieval, source)
 
 

@@ -1,0 +1,88 @@
+"""`wampimuk space`, from generated pictures and sentences to a named photo."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import wampimuk
+
+STORED = Path(__file__).parent.parent / "stored" / "space-1"
+COLOURS = {"red": (220, 30, 30), "green": (30, 200, 30), "blue": (30, 30, 220)}
+ANGLES = {"upright": 0, "slanted": np.pi / 4, "flat": np.pi / 2}
+KINDS = {f"{colour[0]}{angle[0]}dax": (colour, angle) for colour in COLOURS for angle in ANGLES}
+NEW = "bfdax"  # blue and flat: it is talked about, and never shown
+
+
+def picture(kind, seed):
+    colour, angle = KINDS[kind]
+    rng = np.random.default_rng(seed)
+    y, x = np.mgrid[:32, :32]
+    wave = np.sin(x * np.cos(ANGLES[angle]) + y * np.sin(ANGLES[angle]) + rng.uniform(0, 7))
+    pixels = (0.7 + 0.3 * wave[..., None]) * COLOURS[colour] + rng.normal(0, 25, (32, 32, 3))
+    return np.clip(pixels, 0, 255).astype(np.uint8)
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("WAMPIMUK_CACHE", str(tmp_path / "cache"))
+    monkeypatch.delenv("WAMPIMUK_DATA", raising=False)
+    Path("corpus.txt").write_text("".join(f"The {kind} is {word}.\n" for kind in KINDS for word in KINDS[kind]) * 5)
+    for number, kind in enumerate(KINDS):
+        Image.fromarray(picture(kind, 1000 + number)).save(f"{kind}.png")
+        for seed in range(8 * (kind != NEW)):
+            Path("images", kind).mkdir(parents=True, exist_ok=True)
+            Image.fromarray(picture(kind, [number, seed])).save(f"images/{kind}/{seed}.png")
+    return tmp_path
+
+
+def test_a_photo_gets_a_name_that_was_never_pictured(folder, cli, caplog):
+    Path("images/rudax/broken.jpg").write_text("not an image")
+    Path("men.txt").write_text("rudax rsdax 9\nrudax gfdax 1\nbsdax bfdax 8\nbsdax gudax 2\nrudax yeti 5\n")
+    text = cli("space", "text", "corpus.txt", "--no-lemmatise", "--men", "men.txt", "--json").json()
+    assert (text["words"], text["men_pairs"]) == (15, 4) and text["men"] > 0.5
+    seen = cli("space", "images", "images", "--words", 24, "--regions", 1, "--colour", "--json").json()
+    assert (seen["images"], seen["unreadable"], seen["concepts"]) == (64, 1, 8)
+    assert "rudax/broken.jpg" in caplog.text
+    assert cli("space", "fit", "images", "--json").json()["held_out_seen"] > 0.9
+    named = cli("space", "name", *(f"{kind}.png" for kind in KINDS), "--json").json()["photos"]
+    assert [photo["names"][0]["word"] for photo in named[:-1]] == list(KINDS)[:-1]
+    assert NEW in [name["word"] for name in named[-1]["names"]]
+    assert NEW in cli("space", "name", f"{NEW}.png", "--labels", f"rudax,gsdax,{NEW}", "--count", 1).out
+    near = cli("space", "neighbours", "wug", "--sentence", "A red, flat wug.", "--method", "counts", "--json").json()
+    assert near["neighbours"][0] == {"word": "rfdax", "cosine": pytest.approx(1, abs=1e-3)}
+
+
+def test_the_stored_space_still_names_photos(tmp_path, monkeypatch):
+    monkeypatch.setenv("WAMPIMUK_CACHE", str(tmp_path))
+    namer = wampimuk.Namer.load(STORED)
+    names = namer.name([picture(kind, 7) for kind in KINDS if kind != NEW], count=1)
+    assert [word for ((word, _),) in names] == list(KINDS)[:-1]
+    assert namer.text.neighbours(namer.text.embed("wug", ["red flat wug"], "counts"), 1)[0][0] == "rfdax"
+
+
+def test_captions_tag_the_images(folder, cli):
+    shutil.copytree(STORED, "space")
+    lines = [
+        f"{path.parent.name}/{path.name},A {' '.join(KINDS[path.parent.name])} one" for path in folder.glob("*/*/*.png")
+    ]
+    Path("captions.txt").write_text("\n".join(lines))
+    assert cli("space", "fit", "images", "--captions", "captions.txt", "--overwrite", "--json").json()["concepts"] == 6
+    assert "green" in cli("space", "name", "gudax.png", "--labels", "red,green,blue", "--count", 1).out
+
+
+def test_mistakes(folder, cli, refusal):
+    assert "wampimuk space text" in refusal("space", "name", "rudax.png")
+    assert "give a corpus" in refusal("space", "text")
+    assert "should be a folder" in refusal("space", "text", "corpus.txt", "--space", "corpus.txt")
+    shutil.copytree(STORED, "space")
+    assert "already exists" in refusal("space", "text", "corpus.txt")
+    assert "did you mean 'rudax'" in refusal("space", "neighbours", "rudaxx")
+    assert "not a readable image" in refusal("space", "name", "corpus.txt")
+    assert "unknown projector" in refusal("space", "fit", "images", "--projector", "lasso", "--overwrite")
+    assert "unknown encoder" in refusal("space", "images", "images", "--encoder", "surf", "--overwrite")
+    assert cli("space", "text", "corpus.txt", "--weighting", "ppmi", "--no-lemmatise", "--overwrite").status == 0
+    assert "newer than its projector" in refusal("space", "name", "rudax.png")
