@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -60,18 +61,28 @@ def correlations(table: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["agent", "class", "items", "rho", "rho_low", "rho_high", "rho_rarity"])
 
 
+def correlation_table(found: pd.DataFrame) -> tuple[list[str], list[list[Any]]]:
+    def cell(rho: float) -> str:
+        return "-" if np.isnan(rho) else f"{rho:z.2f}"
+
+    rows = [
+        [agent, name, items, cell(rho), f"{cell(low)} to {cell(high)}", cell(rarity)]
+        for agent, name, items, rho, low, high, rarity in found.itertuples(index=False)
+    ]
+    return ["agent", "class", "items", "rho", "95% interval", "rho of rarity alone"], rows
+
+
 def _rho(first: pd.Series, second: pd.Series) -> float:
     return float(spearmanr(first, second).statistic) if min(first.nunique(), second.nunique()) > 1 else np.nan
 
 
 def wordbank_section(page: Page, table: pd.DataFrame) -> None:
     page.heading("Against children")
-    found = correlations(table).round(2)
     caption = (
         "Rank correlations between simulated ages of acquisition and the ages at which half of the children in "
         "Wordbank (Frank et al. 2017) say each word, with 95% intervals. The last column uses word frequency alone."
     )
-    page.table([name.replace("_", " ") for name in found], found.to_numpy().tolist(), caption)
+    page.table(*correlation_table(correlations(table)), caption)
     for number, (agent, own) in enumerate(table.groupby("agent", sort=False), 1):
         if own["months"].isna().all():
             continue

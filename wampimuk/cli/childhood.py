@@ -30,6 +30,8 @@ def childhood(
     **settings: Any,
 ) -> None:
     """Live through childhoods, and give vocabulary by age and each word's age of acquisition."""
+    from wampimuk.analysis.wordbank import correlation_table
+
     running = {"years": years, "runs": runs, "seed": seed, "jobs": jobs, "out": out, "overwrite": overwrite}
     found = wampimuk.childhood(
         world, agent or "passive", routine=routine, learner=learner, wordbank=wordbank, **running, **settings
@@ -48,7 +50,7 @@ def childhood(
     print(found.describe())
     print_table(*found.milestones())
     if against is not None:
-        print("\nRank correlations with Wordbank's ages of acquisition, with 95% intervals, and that of rarity alone:")
-        print_table([name.replace("_", " ") for name in against], against.round(2).to_numpy().tolist())
+        print("\nRank correlations with Wordbank's ages of acquisition:")
+        print_table(*correlation_table(against))
     if page:
         print(f"Report: {page}")

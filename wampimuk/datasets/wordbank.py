@@ -21,8 +21,8 @@ CLASSES = (*_CLASSES, "other")
 def read_wordbank(path: Path, encoding: str = "utf-8-sig") -> pd.DataFrame:
     """Each item's `item`, `class`, and `children`: the age in months at which half of them say it.
 
-    That age is where a line through the shares' logits, weighted by their precision, crosses zero. It is NaN for an
-    item whose share does not rise.
+    That age is where a line through the shares' logits, weighted by their precision, crosses zero, or else 0. It is NaN
+    for an item whose share does not rise.
     """
     wanted = {"definition": ["item_definition", "word"], "category": []}
     columns = read_columns(path, wanted, optional=["category"], others=True, encoding=encoding)
@@ -41,7 +41,9 @@ def read_wordbank(path: Path, encoding: str = "utf-8-sig") -> pd.DataFrame:
         middle, level = weights @ months, (weights * logits).sum(axis=1)
         offsets = months - middle[:, None]
         slopes = (weights * offsets * logits).sum(axis=1) / (weights * offsets**2).sum(axis=1)
-        halfway = np.where((slopes > 1e-9) & ((weights > 0).sum(axis=1) > 1), middle - level / slopes, np.nan)
+        halfway = np.where(
+            (slopes > 1e-9) & ((weights > 0).sum(axis=1) > 1), np.maximum(middle - level / slopes, 0), np.nan
+        )
 
     items = columns["definition"].text
     classes = {category: name for name, categories in _CLASSES.items() for category in categories.split()}
