@@ -80,7 +80,7 @@ def test_a_word_that_a_mix_can_never_meet_is_named(table):
         wampimuk.simulate(world, wampimuk.FixedMix([name == "kitchen" for name in world.situations]))
 
 
-@pytest.mark.parametrize("arguments", [["--help"], ["theory", "zipf:words=9"]])
+@pytest.mark.parametrize("arguments", [["--help"], ["theory", "zipf:words=9"], ["theory", "creatures:seed=77"]])
 def test_light_commands_load_no_heavy_library(arguments):
     command = [sys.executable, "-X", "importtime", "-m", "wampimuk", *arguments]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr

@@ -95,3 +95,9 @@ def test_the_rendered_scene_shows_its_objects_images():
 @pytest.mark.parametrize("option", ["words=1", "words=1000000", "seed_words=3", "images=0", "legs=2"])
 def test_bad_options_are_refused(refusal, option):
     assert option.partition("=")[0] in refusal("theory", f"creatures:{option}")
+
+
+def test_theory_sees_the_same_scenes_without_the_grounding():
+    spec = "creatures:words=6,situations=2,seed_words=8,images=4"
+    assert wampimuk.theory(spec).mean == wampimuk.theory(wampimuk.load_world(spec)).mean
+    assert wampimuk.plan(spec) == wampimuk.plan(wampimuk.load_world(spec))

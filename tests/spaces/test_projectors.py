@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
+import torch
 from scipy import linalg
-from scipy.optimize import approx_fprime
-from sklearn.linear_model import Ridge
+from scipy.spatial import distance
+from sklearn.linear_model import LogisticRegression, Ridge
 
 from wampimuk.base.errors import InputError
 from wampimuk.spaces import mappings
@@ -37,21 +38,18 @@ def test_ridge_is_scikit_learns():
     np.testing.assert_allclose(Projector(penalty=0.5).fit(V, W + 3).predict(V), expected, atol=1e-4)
 
 
-@pytest.mark.parametrize(
-    ("shapes", "loss"),
-    [
-        ([(6, 3), (3,), (3, 4), (4,)], lambda parts: mappings.network_loss(parts, V, unit(W), 0.3, 0.1)),
-        ([(6, 4)], lambda parts: mappings.ranking_loss(parts, V, W[:5], np.arange(200) % 5, 0.1)),
-    ],
-)
-def test_gradients_match_finite_differences(shapes, loss):
-    def at(flat):
-        pieces = np.split(flat, np.cumsum([np.prod(shape) for shape in shapes])[:-1])
-        return loss([piece.reshape(shape) for piece, shape in zip(pieces, shapes, strict=True)])
+def test_the_networks_loss_is_equations_5_and_6():
+    parts = [np.random.default_rng(1).normal(size=shape) for shape in [(6, 3), (3,), (3, 4), (4,)]]
+    output = np.tanh(np.tanh(V @ parts[0] + parts[1]) @ parts[2] + parts[3])
+    loss = mappings.network_loss([*map(torch.tensor, parts)], torch.tensor(V), torch.tensor(unit(W)), 0, 0)
+    assert loss.item() == pytest.approx(np.mean([*map(distance.cosine, output, W)]) / 2)
 
-    point = np.random.default_rng(1).normal(size=sum(map(np.prod, shapes)))
-    analytic = np.concatenate([part.ravel() for part in at(point)[1]])
-    np.testing.assert_allclose(analytic, approx_fprime(point, lambda flat: at(flat)[0]), atol=1e-5)
+
+def test_ranking_among_orthogonal_labels_is_scikit_learns_logistic_regression():
+    standard = (V - V.mean(axis=0)) / (V - V.mean(axis=0)).std()
+    expected = LogisticRegression(C=1 / (0.1 * len(V)), fit_intercept=False, tol=1e-8).fit(standard, W.argmax(axis=1))
+    found = Projector("ranking", penalty=0.1).fit(V, np.eye(4)[W.argmax(axis=1)])
+    np.testing.assert_allclose(found.predict(V), expected.decision_function(standard), atol=5e-3)
 
 
 def test_the_network_learns_what_no_linear_map_can_and_sparsity_quietens_it():

@@ -33,13 +33,23 @@ def load_world(source: Any, **reading: Any) -> World:
     `reading` holds the options for reading a table, such as `min_count`. A generator's name wins over a file of the
     same name: write `./zipf` for the file.
     """
+    return _load(source, reading, True)
+
+
+def load_scenes(source: Any, **reading: Any) -> World:
+    """`load_world` for a caller that needs P alone. It builds no grounding, unless P is made from the photos."""
+    return _load(source, reading, False)
+
+
+def _load(source: Any, reading: dict[str, Any], whole: bool) -> World:
     if isinstance(source, World) or is_generator(source):
         if reading:
             raise InputError(f"{next(iter(reading))} applies only to a world that is read from a table")
         if isinstance(source, World):
             return source
         name, options = parse_spec(source)
-        return replace(build(name, GENERATORS[name], options), name=source)
+        given = [whole] if name in ("creatures", "grounded") else []
+        return replace(build(name, GENERATORS[name], options, *given), name=source)
 
     from wampimuk.datasets.sources import read_counts
 
@@ -50,5 +60,5 @@ def load_world(source: Any, **reading: Any) -> World:
         hint = "" if path.suffix else f", and no such generator ({', '.join(GENERATORS)})"
         raise InputError(f"no such file: {source}{hint}")
     if (path / "scenes.csv").exists() or (path / "seed_words.txt").exists():
-        return grounded.grounded(str(path), **reading)
+        return grounded.grounded(whole, str(path), **reading)
     return World.from_counts(build("a table", read_counts, reading, path), path.resolve().name)

@@ -10,7 +10,7 @@ from wampimuk.analysis.distribution import LearningTime
 from wampimuk.analysis.theory import floor, trials_an_hour, years_needed
 from wampimuk.base.errors import InputError, check_fraction, check_number
 from wampimuk.envs.coupons import bound, independent_root
-from wampimuk.envs.loading import load_world
+from wampimuk.envs.loading import load_scenes
 from wampimuk.envs.options import Options
 
 
@@ -51,7 +51,7 @@ def theory(
     check_number("alpha", alpha, 1e-9, 1)
     check_fraction("epsilon", epsilon)
     check_number("pace", pace, 1e-9)
-    options, loaded = Options(coverage=coverage), load_world(world, **reading)
+    options, loaded = Options(coverage=coverage), load_scenes(world, **reading)
     made = registry.make_agent(agent, loaded, options)
     if not isinstance(made, FixedMix):
         raise InputError(f"there is theory only for a fixed mix, such as passive, natural or optimal: simulate {agent}")
@@ -102,7 +102,7 @@ def plan(world: Any, *, minimise: str = "bound", **reading: Any) -> Plan:
 
     With `minimise="median"` it is the mix under which the `fast` learner's median time to know every word is least.
     """
-    loaded = load_world(world, **reading)
+    loaded = load_scenes(world, **reading)
     chosen = optimal(loaded, minimise).mix
     best, passive = loaded.derived(plan_world), float(loaded.marginal(loaded.uniform_mix).min())
     mix = dict(zip(loaded.situations, chosen.tolist(), strict=True))

@@ -1,11 +1,17 @@
 """How each projector is fitted. A fit returns layers: one (weights, bias) for a linear map, two for the network."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import linalg, optimize
+from threadpoolctl import threadpool_limits
 
 from wampimuk.spaces.matrices import unit
+
+if TYPE_CHECKING:
+    from torch import Tensor
 
 Layers = list[tuple[np.ndarray, np.ndarray]]
 
@@ -55,24 +61,18 @@ def svd(source: np.ndarray, target: np.ndarray, rank: int) -> Layers:
 
 
 def network_loss(
-    parts: Sequence[np.ndarray], source: np.ndarray, target: np.ndarray, sparsity: float, penalty: float
-) -> tuple[float, list[np.ndarray]]:
-    """Lazaridou et al. (2014), Eqs. 5 and 6, for targets of length one; and its gradient.
+    parts: Sequence["Tensor"], source: "Tensor", target: "Tensor", sparsity: float, penalty: float
+) -> "Tensor":
+    """Lazaridou et al. (2014), Eqs. 5 and 6, for targets of length one.
 
     Sparsity (their footnote 8 gives no formula) costs the mean height of a hidden unit above its resting level, -1.
     """
     first, first_bias, second, second_bias = parts
-    hidden = np.tanh(source @ first + first_bias)
-    output = np.tanh(hidden @ second + second_bias)
-    length = np.sqrt(np.einsum("ij,ij->i", output, output))[:, None] + 1e-12
-    cosine = np.einsum("ij,ij->i", output, target)[:, None] / length
-    loss = 0.5 * (1 - cosine.mean(dtype=float)) + sparsity * (hidden.mean(dtype=float) + 1) / 2
-    loss += penalty * float((first**2).sum() + (second**2).sum()) / 2
-    outer = (output * (cosine / length) - target) * (0.5 / len(source) / length)
-    outer *= 1 - output**2
-    inner = (outer @ second.T + sparsity / 2 / hidden.size) * (1 - hidden**2)
-    gradient = [source.T @ inner + penalty * first, inner.sum(0), hidden.T @ outer + penalty * second, outer.sum(0)]
-    return float(loss), gradient
+    hidden = first_bias.addmm(source, first).tanh()
+    output = second_bias.addmm(hidden, second).tanh()
+    cosine = (output * target).sum(dim=1) / (output.norm(dim=1) + 1e-12)
+    weights = first.square().sum() + second.square().sum()
+    return (1 - cosine.double().mean() + sparsity * (hidden.double().mean() + 1) + penalty * weights) / 2
 
 
 def network(
@@ -83,27 +83,23 @@ def network(
     mean, scale, inputs = _standardise(source)
     shapes = (source.shape[1], hidden), (hidden, target.shape[1])
     start = [part for shape in shapes for part in (rng.normal(0, 0.5 / shape[0] ** 0.5, shape), np.zeros(shape[1]))]
-    goal = unit(target).astype(np.float32)
+    loss = partial(network_loss, sparsity=sparsity, penalty=penalty)
     first, first_bias, second, second_bias = _minimise(
-        lambda parts: network_loss(parts, inputs, goal, sparsity, penalty), start, iterations
+        loss, start, [inputs, unit(target).astype(np.float32)], iterations
     )
     return [(first / scale, first_bias - mean @ first / scale), (second, second_bias)]
 
 
 def ranking_loss(
-    parts: Sequence[np.ndarray], source: np.ndarray, labels: np.ndarray, right: np.ndarray, penalty: float
-) -> tuple[float, list[np.ndarray]]:
-    """The softmax loss for ranking row `right` of `labels` above the others; and its gradient."""
+    parts: Sequence["Tensor"], source: "Tensor", labels: "Tensor", right: "Tensor", penalty: float
+) -> "Tensor":
+    """The softmax loss for ranking row `right` of `labels` above the others."""
+    import torch
+
     (weights,) = parts
-    scores = np.linalg.multi_dot([source, weights, labels.T])
-    scores -= scores.max(axis=1, keepdims=True)
-    chances = np.exp(np.maximum(scores, -50))
-    totals = chances.sum(axis=1)
-    rows = np.arange(len(source))
-    loss = (np.log(totals) - scores[rows, right]).mean(dtype=float) + penalty * float((weights**2).sum()) / 2
-    chances /= totals[:, None]
-    chances[rows, right] -= 1
-    return float(loss), [np.linalg.multi_dot([source.T, chances, labels]) / len(source) + penalty * weights]
+    scores = torch.linalg.multi_dot([source, weights, labels.T])
+    losses = torch.nn.functional.cross_entropy(scores, right, reduction="none")
+    return losses.double().mean() + penalty * weights.square().sum() / 2
 
 
 def ranking(source: np.ndarray, target: np.ndarray, penalty: float, iterations: int) -> Layers:
@@ -111,7 +107,7 @@ def ranking(source: np.ndarray, target: np.ndarray, penalty: float, iterations: 
     mean, scale, inputs = _standardise(source)
     labels, right = np.unique(unit(target).astype(np.float32), axis=0, return_inverse=True)
     start = [np.zeros((source.shape[1], target.shape[1]))]
-    (weights,) = _minimise(lambda parts: ranking_loss(parts, inputs, labels, right, penalty), start, iterations)
+    (weights,) = _minimise(partial(ranking_loss, penalty=penalty), start, [inputs, labels, right], iterations)
     return [(weights / scale, -mean @ weights / scale)]
 
 
@@ -123,18 +119,25 @@ def _standardise(source: np.ndarray) -> tuple[np.ndarray, float, np.ndarray]:
 
 
 def _minimise(
-    loss: Callable[[list[np.ndarray]], tuple[float, list[np.ndarray]]], start: list[np.ndarray], iterations: int
+    loss: Callable[..., "Tensor"], start: list[np.ndarray], data: list[np.ndarray], iterations: int
 ) -> list[np.ndarray]:
-    cuts = np.cumsum([part.size for part in start])[:-1]
+    """The parts that minimise `loss(parts, *data)`, by SciPy's L-BFGS on torch's gradients."""
+    import torch
 
-    def unpack(flat: np.ndarray) -> list[np.ndarray]:
-        pieces = np.split(flat.astype(np.float32), cuts)
-        return [piece.reshape(part.shape) for piece, part in zip(pieces, start, strict=True)]
+    tensors = [torch.from_numpy(array) for array in data]
 
-    def objective(flat: np.ndarray) -> tuple[float, np.ndarray]:
-        value, gradient = loss(unpack(flat))
-        return value, np.concatenate([part.ravel() for part in gradient], dtype=float)
+    def unpack(flat: "Tensor") -> list["Tensor"]:
+        pieces = flat.split([part.size for part in start])
+        return [piece.view(part.shape) for piece, part in zip(pieces, start, strict=True)]
 
-    flat = np.concatenate([part.ravel() for part in start])
-    options = {"maxiter": iterations, "gtol": 1e-8}
-    return unpack(optimize.minimize(objective, flat, jac=True, method="L-BFGS-B", options=options).x)
+    def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
+        flat = torch.tensor(point, dtype=torch.float32, requires_grad=True)
+        value = loss(unpack(flat), *tensors)
+        return value.item(), torch.autograd.grad(value, flat)[0].double().numpy()
+
+    point = np.concatenate([part.ravel() for part in start])
+    # torch and SciPy each have a pool of threads, and the one that waits would keep the cores from the other.
+    with torch.enable_grad(), threadpool_limits(1):
+        options = {"maxiter": iterations, "gtol": 1e-8}
+        point = optimize.minimize(objective, point, jac=True, method="L-BFGS-B", options=options).x
+    return [part.numpy() for part in unpack(torch.tensor(point, dtype=torch.float32))]

@@ -20,14 +20,26 @@ _MODULES = ("envs/generators", *(f"envs/creatures/{name}" for name in ("drawing"
 _SENTENCES, _SEED_SENTENCES = 30, 80
 
 
-def creature_world(words: int, situations: int, seed_words: int, images: int, seed: int) -> World:
+def creature_world(words: int, situations: int, seed_words: int, images: int, seed: int, whole: bool) -> World:
+    if not whole:
+        return _habitats(words, situations, seed_words, seed)[0]
     sizes = words, situations, seed_words, images, seed
     return cached_world("creatures", _MODULES, sizes, lambda: build_creatures(*sizes))
 
 
-def build_creatures(words: int, situations: int, seed_words: int, images: int, seed: int) -> World:
-    kinds_rng, scenes_rng, known_rng, novel_rng, rng = np.random.default_rng(seed).spawn(5)
+def _habitats(words: int, situations: int, seed_words: int, seed: int) -> tuple[World, list[Kind]]:
+    """The world without its grounding, and all the kinds, the seed vocabulary's first."""
+    kinds_rng, scenes_rng = np.random.default_rng(seed).spawn(2)
     kinds = invent_kinds(seed_words + words, kinds_rng)
+    # The square root keeps which creatures live where, but brings a lifetime down from millions of trials.
+    counts = sunlike_counts(words, situations, scenes_rng).sqrt().ceil()
+    names = tuple(kind.name for kind in kinds[seed_words:]), tuple(f"habitat{j + 1}" for j in range(situations))
+    return World.from_counts(Counts(counts, *names), "creatures", generated=True), kinds
+
+
+def build_creatures(words: int, situations: int, seed_words: int, images: int, seed: int) -> World:
+    world, kinds = _habitats(words, situations, seed_words, seed)
+    known_rng, novel_rng, rng = np.random.default_rng(seed).spawn(5)[2:]
     known = examples(kinds[:seed_words], images, _SEED_SENTENCES, known_rng)
     novel = examples(kinds[seed_words:], images, _SENTENCES, novel_rng)
 
@@ -36,11 +48,6 @@ def build_creatures(words: int, situations: int, seed_words: int, images: int, s
     visual = VisualSpace(words=256, colour=True, root=True, dimensions=64, cache=False)
     with progress("Grounding the creatures", None):
         grounding = ground(novel, known, text, visual, [Projector("network", centre=True, iterations=40)], rng)
-
-    # The square root keeps which creatures live where, but brings a lifetime down from millions of trials.
-    counts = sunlike_counts(words, situations, scenes_rng).sqrt().ceil()
-    habitats = tuple(f"habitat{j + 1}" for j in range(situations))
-    world = World.from_counts(Counts(counts, tuple(novel.pictured), habitats), "creatures", generated=True)
     return replace(world, grounding=grounding)
 
 

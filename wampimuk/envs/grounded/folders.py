@@ -33,12 +33,14 @@ _PARTS = (
 )
 
 
-def folder_world(folder: Path, encoder: str, language: str, seed: int, reading: dict[str, Any]) -> World:
+def folder_world(folder: Path, encoder: str, language: str, seed: int, reading: dict[str, Any], whole: bool) -> World:
     if not folder.is_dir():
         raise InputError(f"no such folder: {folder}")
     table, images, corpus, seed_file = (_find(folder, names) for names in _PARTS)
     known = _read_seed_words(seed_file)
     plain = World.from_counts(_to_learn(build("a table", read_counts, reading, table), known), folder.resolve().name)
+    if not whole:
+        return plain
 
     def make() -> World:
         return replace(plain, grounding=_ground(plain.words, known, images, corpus, encoder, language, seed))

@@ -1,4 +1,7 @@
-"""The grounded worlds' names and options. Each imports its builder only when called."""
+"""The grounded worlds' names and options. Each imports its builder only when called.
+
+Where `whole` is false, the grounding is left out and nothing is built.
+"""
 
 from pathlib import Path
 from typing import Any
@@ -8,7 +11,9 @@ from wampimuk.base.errors import InputError, check_choice, check_whole
 from wampimuk.envs.world import World
 
 
-def creatures(words: int = 200, situations: int = 20, seed_words: int = 150, images: int = 12, seed: int = 0) -> World:
+def creatures(
+    whole: bool, /, words: int = 200, situations: int = 20, seed_words: int = 150, images: int = 12, seed: int = 0
+) -> World:
     """A SUN-like world of `words` invented creatures, for a learner that knows `seed_words` others."""
     from wampimuk.envs.creatures.world import creature_world
 
@@ -18,17 +23,20 @@ def creatures(words: int = 200, situations: int = 20, seed_words: int = 150, ima
         check_whole("seed_words", seed_words, 4, limits.CREATURES),
         check_whole("images", images, 1, limits.CREATURE_IMAGES),
         check_whole("seed", seed, 0),
+        whole,
     )
 
 
-def grounded(folder: str = "", encoder: str = "sift", language: str = "en", seed: int = 0, **reading: Any) -> World:
+def grounded(
+    whole: bool, /, folder: str = "", encoder: str = "sift", language: str = "en", seed: int = 0, **reading: Any
+) -> World:
     """The world in a folder of `scenes.csv`, `images`, `corpus.txt` and `seed_words.txt`."""
     from wampimuk.envs.grounded.folders import folder_world
 
     if folder == "":
         raise InputError("say which folder holds the world, as in grounded:folder=PATH")
     path = Path(str(folder)).expanduser()
-    return folder_world(path, _check_encoder(encoder), str(language), check_whole("seed", seed, 0), reading)
+    return folder_world(path, _check_encoder(encoder), str(language), check_whole("seed", seed, 0), reading, whole)
 
 
 def flickr8k(words: int = 100, situations: int = 10, encoder: str = "dinov2", seed: int = 0, data: str = "") -> World:
