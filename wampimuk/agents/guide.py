@@ -58,7 +58,8 @@ class Guide:
         offered = np.ones(len(self._away)) if closed is None else 1.0 - closed
         weights = offered if isinstance(self._choice, int) or not self._choice @ offered else self._choice * offered
         away, home = np.flatnonzero(weights * self._away), weights * ~self._away
-        places, chances = away.tolist(), weights[away].tolist()
+        places: list[Any] = away.tolist()
+        chances = weights[away].tolist()
         if home.any():
             places, chances = [*places, home], [*chances, home.sum()]
         return places, np.cumsum(chances)[:-1] / sum(chances)

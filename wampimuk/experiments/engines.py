@@ -97,11 +97,11 @@ class Job:
             lifetime.reset(stream(self.seed, run, TRIALS), stream(self.seed, run, LEARNER))
             if isinstance(lifetime, Watched):
                 lifetime.watch(self.keep.trials, self.keep.alternatives if run < self.curves else 0)
+            engine: str | None = None
             if isinstance(agent, Yoke):
                 engine = agent.play(lifetime, run)
-            else:
-                quick = self.engine == "auto" and hasattr(agent, "live") and not watched
-                engine = agent.live(lifetime) if quick else None
+            elif self.engine == "auto" and hasattr(agent, "live") and not watched:
+                engine = agent.live(lifetime)
             if engine is None:
                 engine = "env" if env else "kernel"
                 live(agent, lifetime, View(lifetime, observe), env)

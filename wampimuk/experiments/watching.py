@@ -85,7 +85,7 @@ class Watched(Lifetime):
             kept = kept._replace(accuracy=np.array(self._accuracy + level))
         if self.on_trials:
             played = {name: np.concatenate([block[name] for block in self._blocks]) for name in self._blocks[0]}
-            kept = kept._replace(played=played, visits=np.concatenate(self._visits or [[0]]))
+            kept = kept._replace(played=played, visits=np.concatenate(self._visits or [np.zeros(1, np.int64)]))
         return kept
 
     def visit(self, choice: Any, trials: int, until_change: bool = False) -> None:

@@ -18,7 +18,7 @@ class Associations(NamedTuple):
     """The pairs met so far. A link keeps its number for life, and link 0 stands for none."""
 
     links: np.ndarray  # LINK, in the order met
-    index: np.ndarray  # (a power of two,) int32: an open-addressed hash table of link numbers, at most half full
+    slots: np.ndarray  # (a power of two,) int32: an open-addressed hash table of link numbers, at most half full
     rows: np.ndarray  # (words,) ROW
     used: np.ndarray  # (1,) the latest link
     per_trial: int  # the most links that one trial can add
@@ -33,8 +33,8 @@ def empty_associations(words: int, per_trial: int) -> Associations:
 
 def grown(table: Associations) -> Associations:
     """The same strengths, with twice the room."""
-    links, index = _room_for(2 * len(table.links))
-    larger = table._replace(links=links, index=index)
+    links, slots = _room_for(2 * len(table.links))
+    larger = table._replace(links=links, slots=slots)
     _move(table.links, larger)
     return larger
 
@@ -48,7 +48,7 @@ def _room_for(links: int) -> tuple[np.ndarray, np.ndarray]:
 def _move(old: np.ndarray, table: Associations) -> None:
     for number in range(1, table.used[0] + 1):
         table.links[number] = old[number]
-        table.index[_locate(table, old[number]["word"], old[number]["object"])] = number
+        table.slots[_locate(table, old[number]["word"], old[number]["object"])] = number
 
 
 @inline
@@ -58,13 +58,13 @@ def fits_a_trial(table: Associations) -> bool:
 
 @inline
 def _locate(table: Associations, word: int, thing: int) -> int:
-    """This pair's place in the index, or the empty place where it would go."""
+    """This pair's place in the slots, or the empty place where it would go."""
     mixed = (np.uint64(word) << np.uint64(32) | np.uint64(thing)) * np.uint64(0x9E3779B97F4A7C15)
     mixed = (mixed ^ mixed >> np.uint64(32)) * np.uint64(0x9E3779B97F4A7C15)
-    mask = len(table.index) - 1
+    mask = len(table.slots) - 1
     place = int(np.int64(mixed >> np.uint64(32))) & mask
-    while table.index[place]:
-        link = table.links[table.index[place]]
+    while table.slots[place]:
+        link = table.links[table.slots[place]]
         if link["word"] == word and link["object"] == thing:
             break
         place = (place + 1) & mask
@@ -75,12 +75,12 @@ def _locate(table: Associations, word: int, thing: int) -> int:
 def find_link(table: Associations, word: int, thing: int) -> int:
     """The number of this pair's link, which is made, with strength 0, if the pair is new."""
     place = _locate(table, word, thing)
-    if not table.index[place]:
+    if not table.slots[place]:
         table.used[0] += 1
-        table.index[place] = table.used[0]
+        table.slots[place] = table.used[0]
         link = table.links[table.used[0]]
         link["word"], link["object"] = word, thing
-    return table.index[place]
+    return table.slots[place]
 
 
 @inline

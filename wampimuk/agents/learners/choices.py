@@ -23,7 +23,7 @@ def strengths(learner: Any, beliefs: np.ndarray, setting: Setting) -> Strengths:
         answers = beliefs["answer"][:-1]
         words = np.flatnonzero((answers >= 0) & (answers < setting.objects))
         return Strengths(words, answers[words], np.ones(len(words)))
-    table = learner.associations()
+    table: Any = learner.associations()
     table = table.tocoo() if issparse(table) else np.asarray(table, np.float64)
     if table.ndim == 2 and table.shape[0] <= setting.words and table.shape[1] <= setting.objects:
         cells = table.coords if issparse(table) else table.nonzero()

@@ -67,7 +67,8 @@ def make_routine(settings: Mapping[str, Any]) -> Routine:
     if not isinstance(places, Mapping) or not all(isinstance(each, Mapping) for each in places.values()):
         raise InputError("give each situation's settings under a heading of its own, as [situations.kitchen]")
     travel = given.get("travel_minutes", 0.0)
-    return Routine(**given | {"situations": {name: _place(name, each, travel) for name, each in places.items()}})
+    given["situations"] = {name: _place(name, each, travel) for name, each in places.items()}
+    return Routine(**given)
 
 
 def _by_key(what: str, settings: Mapping[str, Any], kind: type) -> dict[str, Any]:
@@ -81,8 +82,8 @@ def _by_key(what: str, settings: Mapping[str, Any], kind: type) -> dict[str, Any
 
 
 def _place(name: str, settings: Mapping[str, Any], travel: float) -> Place:
-    given = {"travel_minutes": travel} | _by_key(f"setting of the situation {name!r}:", settings, Place)
-    given["travel_minutes"] = check_number(f"travel_minutes of {name!r}", given["travel_minutes"], 0, DAY)
+    given = _by_key(f"setting of the situation {name!r}:", settings, Place)
+    given["travel_minutes"] = check_number(f"travel_minutes of {name!r}", given.get("travel_minutes", travel), 0, DAY)
     if "open" in given:
         given["open"] = _spans(f"open of {name!r}", given["open"])
     if "days" in given:

@@ -35,10 +35,10 @@ class Timetable:
         self.travel = np.array([place.travel_minutes for place in self._places])[self.kinds]
         # For each day of the week, each waking span's start and stretches.
         self.week = [[(start, self._stretches(day, start, end)) for start, end in routine.awake] for day in range(7)]
-        closed = [each.closed for day in self.week for _, stretches in day for each in stretches]
-        self.never = (
-            np.empty(0, np.int64) if any(each is None for each in closed) else np.flatnonzero(np.all(closed, 0))
-        )
+        never = np.ones(len(situations), bool)
+        for each in (each for day in self.week for _, stretches in day for each in stretches):
+            never &= False if each.closed is None else each.closed
+        self.never = np.flatnonzero(never)
         if len(self.never) == len(situations):
             raise InputError("the child can reach no situation: none is open in waking hours, with time to travel")
 
