@@ -63,7 +63,7 @@ def test_choices_follow_the_softmax_as_the_features_change(offset):
     policy = replace(policy, biases=(policy.biases[0], policy.biases[1] + offset))
     agent, rng = agent_for(policy), np.random.default_rng(0)
     agent.reset(rng)
-    view = SimpleNamespace(observation=rng.uniform(0.1, 1, (4, 3)).astype(np.float32), trials=400)
+    view = SimpleNamespace(observation=rng.uniform(0.1, 1, (4, 3)).astype(np.float32), trials=400, closed=None)
     for changed in (0, 2):
         view.observation[changed, 1] *= 0.1
         visits = [agent.act(view) for _ in range(20_000)]
