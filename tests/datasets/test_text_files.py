@@ -13,6 +13,7 @@ from wampimuk.datasets.captions import read_captions
 from wampimuk.datasets.corpus import read_lines, split_sentences
 from wampimuk.datasets.norms import read_concreteness, read_similarities
 from wampimuk.datasets.vectors import read_vectors
+from wampimuk.datasets.wordbank import read_wordbank
 
 TEXT = "\ufeffA café.\r\n\r\nTwo dogs".encode()
 
@@ -99,6 +100,7 @@ def test_concreteness(file):
         "ice cream": 5,
         "null": 1.5,
     }
+    assert read_concreteness(file("\tWord\tBigram\tConc.M\n0\tdog\t0\t4,5\n1\t\t0\t2\n")) == {"dog": 4.5}
 
 
 @pytest.mark.parametrize(
@@ -124,3 +126,9 @@ def test_the_real_files(real):
     assert len(read_similarities(real("norms/men.txt"))) == 3000
     assert len(read_concreteness(real("norms/concreteness.tsv"))) == 39_954
     assert sum(map(len, read_captions(real("flickr8k/Flickr8k.lemma.token.txt")).values())) == 5 * 8091
+
+
+@pytest.mark.parametrize("ages", ["16,20,24", "X16,X20,X24", "16.0,2.0E+01,24 months"])
+def test_wordbanks_ages_however_they_are_headed(file, ages):
+    found = read_wordbank(file(f"definition,{ages}\ndog,0.1,0.5,\ncup,,0.1,0.5\n"))
+    assert found["children"].tolist() == pytest.approx([20, 24])

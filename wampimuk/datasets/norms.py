@@ -8,10 +8,10 @@ from pathlib import Path
 
 from wampimuk.base import limits
 from wampimuk.base.errors import InputError
+from wampimuk.datasets.columns import read_columns
 from wampimuk.datasets.corpus import read_lines
 
 _PART_OF_SPEECH = re.compile(r"-[nvj]$")  # MEN's lemma form: sun-n
-_CONCRETENESS = ("conc.m", "conc_m", "conc m", "concreteness", "rating")
 
 
 def read_similarities(path: str | Path) -> list[tuple[str, str, float]]:
@@ -31,20 +31,9 @@ def read_similarities(path: str | Path) -> list[tuple[str, str, float]]:
 
 def read_concreteness(path: str | Path) -> dict[str, float]:
     """Each word's rating, from a table with the columns `Word` and `Conc.M` (or `concreteness`)."""
-    ratings: dict[str, float] = {}
-    columns = None
-    for line, cells in _rows(path):
-        if columns is None:
-            names = [cell.lower() for cell in cells]
-            if "word" in names and (found := [name for name in _CONCRETENESS if name in names]):
-                columns = names.index("word"), names.index(found[0])
-        elif len(cells) > max(columns) and (rating := _number(cells[columns[1]])) is not None:
-            ratings[cells[columns[0]].lower()] = rating
-        else:
-            raise InputError(f"{path}: {line[:60]!r} should have a word and its concreteness")
-    if not ratings:
-        raise InputError(f"{path} has no ratings under the columns Word and Conc.M")
-    return ratings
+    columns = read_columns(path, {"word": [], "Conc.M": ["concreteness", "rating"]})
+    rated = zip(columns["word"].text, columns["Conc.M"].numbers().tolist(), strict=True)
+    return {word.lower(): rating for word, rating in rated if word}
 
 
 def _rows(path: str | Path) -> Iterator[tuple[str, list[str]]]:

@@ -1,5 +1,6 @@
 """Wordbank's table of the share of children who say each word at each age (Frank et al. 2017)."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,8 @@ _CLASSES = {
 }
 CLASSES = (*_CLASSES, "other")
 
+_AGE = re.compile(r"(?i)x?(\d+(?:[.,]\d+)?(?:e\+?\d+)?)(?: ?months?)?")  # R writes 16 as X16
+
 
 def read_wordbank(path: Path, encoding: str = "utf-8-sig") -> pd.DataFrame:
     """Each item's `item`, `class`, and `children`: the age in months at which half of them say it.
@@ -26,7 +29,7 @@ def read_wordbank(path: Path, encoding: str = "utf-8-sig") -> pd.DataFrame:
     """
     wanted = {"definition": ["item_definition", "word"], "category": []}
     columns = read_columns(path, wanted, optional=["category"], others=True, encoding=encoding)
-    ages = {name: int(name.lstrip("X")) for name in columns if name.lstrip("X").isdecimal()}  # R writes 16 as X16
+    ages = {name: float(found[1].replace(",", ".")) for name in columns if (found := _AGE.fullmatch(name))}
     if len(ages) < 2:
         raise InputError(f"{path} needs a column for each age in months, headed 16, 17 and so on")
     shares = np.column_stack([columns[name].numbers(allow_missing=True) for name in ages])
