@@ -28,6 +28,11 @@ def _theory_label(results: Results) -> str:
     return "theory (exact)" if all(each.exact for each in results.ideal.values()) else "theory (approximate)"
 
 
+def _ink(results: Results, colour: str) -> str:
+    """A prediction lies on the simulated line, where only black shows. A bound lies apart, and needs its colour."""
+    return "black" if results.theory_applies else colour
+
+
 def _span(results: Results, with_theory: bool) -> tuple[float, float]:
     """The range of trials to show."""
     ends = [results.runs["trials"].min(), results.runs["trials"].max()]
@@ -86,12 +91,12 @@ def cumulative(axes: "Axes", results: Results) -> None:
         steps, counts = np.unique(times[np.isfinite(times)], return_counts=True)
         shares = np.concatenate([[0], np.cumsum(counts) / len(times)])
         end = high if counts.sum() == len(times) else limit
-        axes.step([low, *steps, end], [*shares, shares[-1]], where="post", color=colour)
+        axes.step([low, *steps, end], [*shares, shares[-1]], where="post", color=colour, linewidth=2.2)
         for time, line in ((results.ideal.get(agent), _THEORY), (memoryless.get(agent), _MEMORYLESS)):
             if time:
                 grid = _whole_edges(time.quantile(0.0005), time.quantile(0.9995), 100) + 0.5
                 style = "steps-post" if len(grid) < 60 else "default"
-                axes.plot(grid, [time.cdf(t) for t in grid], color=colour, drawstyle=style, **line)
+                axes.plot(grid, [time.cdf(t) for t in grid], color=_ink(results, colour), drawstyle=style, **line)
     if results.runs["censored"].any() and "replay" not in results.settings:
         axes.axvline(limit, color="grey", linewidth=0.8)
     axes.set(xscale="log", xlim=(low, high), ylim=(-0.02, 1.02), xlabel="Trials", ylabel="Share of lifetimes finished")
@@ -114,12 +119,13 @@ def vocabulary(axes: "Axes", results: Results) -> None:
         curves = results.rows("curves", agent).pivot(index="trial", columns="run", values="known")
         trials = curves.index.to_numpy()
         axes.fill_between(trials, *np.quantile(curves, [0.05, 0.95], axis=1), color=colour, alpha=0.2, linewidth=0)
-        axes.plot(trials, curves.mean(axis=1), color=colour, linewidth=1.2)
+        axes.plot(trials, curves.mean(axis=1), color=colour, linewidth=2.2)
         if agent in results.ideal and (p := results.marginal(agent)) is not None:
             for alpha, line in ((1, _THEORY), (results.alphas.get(agent), _MEMORYLESS)):
                 if alpha:
                     expected = expected_vocabulary(alpha * p, trials)
-                    axes.plot(trials[expected <= goal], expected[expected <= goal], color=colour, **line)
+                    shown = expected <= goal
+                    axes.plot(trials[shown], expected[shown], color=_ink(results, colour), **line)
     axes.set(xscale="log", xlabel="Trials", ylabel="Words known", ylim=(0, 1.03 * words))
     dashed = "theory (exact)" if results.theory_applies else "ideal learner (bound)"
     legend(axes, list(coloured(results)), dashed if results.ideal else None, bool(results.alphas))
