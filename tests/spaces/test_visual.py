@@ -83,6 +83,16 @@ def test_the_random_control_knows_an_image_again_and_nothing_else():
     assert abs((space.transform(images) * space.transform(nudged)).sum(axis=1).mean()) < 0.01
 
 
+def test_the_random_control_does_not_give_away_how_many_images_a_concept_has():
+    """Concepts that share no image are unrelated, so two large ones are no more alike than two small ones."""
+    images = blobs(1500)
+    space = VisualSpace("random").fit(images, groups=[[i] for i in range(20)])
+    large = space.transform(images, groups=np.arange(300, 1500).reshape(30, 40).tolist())
+    small = space.transform(images, groups=[[i] for i in range(20, 300)])
+    alike = [(each @ each.T)[np.triu_indices(len(each), 1)].mean() for each in (large, small)]
+    assert alike[0] == pytest.approx(alike[1], abs=0.1)  # the standard error is about 0.02
+
+
 def test_a_stopped_job_resumes():
     images, encoded = blobs(10), []
 

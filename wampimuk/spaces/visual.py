@@ -165,11 +165,12 @@ class VisualSpace(BaseEstimator):
             features = unit(np.array([rng.standard_normal(_NOISE, np.float32) for rng in streams]))
         if groups is None:
             return features
-        # Every image has the same number of patches, so its counts are already normalised as the paper asks.
         sizes = np.array([len(group) for group in groups])
-        weights = np.repeat(np.ones(len(sizes)) if self.encoder == "sift" else 1 / sizes, sizes).astype(np.float32)
+        weights = np.ones(sizes.sum(), np.float32)
         members = csr_array((weights, np.concatenate(groups), np.r_[0, sizes.cumsum()]), (len(sizes), len(images)))
-        return members @ features
+        # Every image has the same number of patches, so its counts are already normalised as the paper asks. A dense
+        # sum's length would give away its number of images, and with it the word's frequency, even to the control.
+        return members @ features if self.encoder == "sift" else unit(members @ features)
 
     def _bags(self, images: Images, axes: np.ndarray, centres: np.ndarray) -> csr_array:
         def encode(block: Sequence[np.ndarray]) -> list[np.ndarray]:
