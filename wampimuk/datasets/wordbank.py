@@ -51,5 +51,5 @@ def read_wordbank(path: Path, encoding: str = "utf-8-sig") -> pd.DataFrame:
     items = columns["definition"].text
     classes = {category: name for name, categories in _CLASSES.items() for category in categories.split()}
     categories = columns["category"].text if "category" in columns else [""] * len(items)
-    found = [classes.get(category.lower().replace(" ", "_"), "other") for category in categories]
-    return pd.DataFrame({"item": items, "class": found, "children": halfway})
+    kinds = [classes.get(category.lower().replace(" ", "_"), "other") for category in categories]
+    return pd.DataFrame({"item": items, "class": kinds, "children": halfway})
