@@ -64,7 +64,7 @@ def test_products_and_svd_match_numpy():
     sparse = random_array((300, 5000), density=0.02, rng=rng, dtype=np.float32, format="csr")
     right, left = rng.random((5000, 70), np.float32), rng.random((300, 70), np.float32)
     np.testing.assert_allclose(multiply(sparse, right), sparse @ right, rtol=1e-4)
-    np.testing.assert_allclose(multiply(sparse, left, transpose=True), sparse.T @ left, rtol=1e-4)
+    np.testing.assert_allclose(multiply(sparse.T.tocsr(), left), sparse.T @ left, rtol=1e-4)
     decaying = csr_array(sparse.toarray() / np.arange(1, 301, dtype=np.float32)[:, None])
     np.testing.assert_allclose(
         svd_basis(decaying, 20)[1], np.linalg.svd(decaying.toarray(), compute_uv=False)[:20], 1e-3

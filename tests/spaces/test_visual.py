@@ -2,6 +2,7 @@ import cv2
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
+from sklearn.cluster import KMeans
 from sklearn.pipeline import make_pipeline
 
 from wampimuk.base.errors import InputError
@@ -43,6 +44,18 @@ def test_only_colour_sift_tells_flat_colours_apart():
     red, green = (np.full((32, 32, 3), colour, np.uint8) for colour in ([200, 0, 0], [0, 102, 0]))
     assert np.ptp(sift.describe([red, green], 32), axis=0).max() < 1e-3
     assert np.linalg.norm(np.diff(sift.describe([red, green], 32, colour=True), axis=0), axis=2).min() > 1
+
+
+def test_visual_words_match_scikit_learns_k_means():
+    descriptors = np.random.default_rng(0).random((600, 128), np.float32)
+    axes, centres = sift.learn_vocabulary(descriptors, 20, seed=3)
+    theirs = KMeans(20, init="random", n_init=1, max_iter=10, random_state=3).fit(descriptors @ axes)
+    np.testing.assert_allclose(centres, theirs.cluster_centers_, atol=1e-4)
+
+
+def test_many_blank_patches_waste_no_visual_words():
+    descriptors = np.vstack([np.zeros((500, 128), np.float32), np.random.default_rng(0).random((100, 128), np.float32)])
+    assert len(np.unique(sift.learn_vocabulary(descriptors, 20, seed=0)[1], axis=0)) == 20
 
 
 def test_each_patch_gets_its_nearest_word_and_its_own_region():

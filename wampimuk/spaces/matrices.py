@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 from wampimuk.base.compiled import compiled
 
 # A product works on this many dense columns and sparse columns at a time, so that they stay in the processor's cache.
-_TILE, _BAND = 64, 2048
+_TILE, _BAND = 64, 3072
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -43,34 +43,44 @@ def _weigh(starts: np.ndarray, columns: np.ndarray, counts: np.ndarray, shares: 
     return weights
 
 
-def multiply(matrix: csr_array | np.ndarray, dense: np.ndarray, transpose: bool = False) -> np.ndarray:
-    """`matrix @ dense`, or `matrix.T @ dense`, in float32; several times as fast as SciPy on a large sparse matrix."""
+def multiply(matrix: csr_array | np.ndarray, dense: np.ndarray) -> np.ndarray:
+    """`matrix @ dense` in float32; several times as fast as SciPy on a large sparse matrix."""
     if isinstance(matrix, np.ndarray):
-        return (matrix.T if transpose else matrix) @ dense
-    result = np.empty((matrix.shape[transpose], dense.shape[1]), np.float32)
+        return matrix @ dense
+    result = np.empty((matrix.shape[0], dense.shape[1]), np.float32)
+    tile, product = _tile(len(dense)), _tile(len(result))
     for start in range(0, dense.shape[1], _TILE):
         width = min(_TILE, dense.shape[1] - start)
-        tile, product = np.zeros((len(dense), _TILE), np.float32), np.zeros((len(result), _TILE), np.float32)
-        tile[:, :width] = dense[:, start : start + width]
-        _multiply(matrix.indptr, matrix.indices, matrix.data.astype(np.float32, copy=False), tile, product, transpose)
+        tile[:, :width], product[:] = dense[:, start : start + width], 0
+        _multiply(matrix.indptr, matrix.indices, matrix.data.astype(np.float32, copy=False), tile, product)
         result[:, start : start + width] = product[:, :width]
     return result
 
 
+def _tile(rows: int) -> np.ndarray:
+    """(rows, _TILE) zeros, starting on a cache line so that no load straddles two."""
+    room = np.zeros(rows * _TILE + 16, np.float32)
+    return room[-room.ctypes.data % 64 // 4 :][: rows * _TILE].reshape(rows, _TILE)
+
+
 @compiled
-def _multiply(
-    starts: np.ndarray, columns: np.ndarray, values: np.ndarray, dense: np.ndarray, out: np.ndarray, transpose: bool
-) -> None:
+def _multiply(starts: np.ndarray, columns: np.ndarray, values: np.ndarray, dense: np.ndarray, out: np.ndarray) -> None:
     places = starts[:-1].copy()
-    width = len(out) if transpose else len(dense)
-    for stop in range(_BAND, width + _BAND, _BAND):
+    for stop in range(_BAND, len(dense) + _BAND, _BAND):
         for row in range(len(places)):
-            k, end = places[row], starts[row + 1]
-            while k < end and columns[k] < stop:
-                value, column = values[k], np.uint64(columns[k])
-                source, target = (np.uint64(row), column) if transpose else (column, np.uint64(row))
+            k, end, target = places[row], starts[row + 1], np.uint64(row)
+            while k + 3 < end and columns[k + 3] < stop:  # four cells for each load and store of the sums
+                a, b, c, d = values[k], values[k + 1], values[k + 2], values[k + 3]
+                first, second = np.uint64(columns[k]), np.uint64(columns[k + 1])
+                third, fourth = np.uint64(columns[k + 2]), np.uint64(columns[k + 3])
                 for j in range(_TILE):
-                    out[target, j] += value * dense[source, j]
+                    pair = a * dense[first, j] + b * dense[second, j]
+                    out[target, j] += pair + (c * dense[third, j] + d * dense[fourth, j])
+                k += 4
+            while stop >= len(dense) and k < end:
+                value, column = values[k], np.uint64(columns[k])
+                for j in range(_TILE):
+                    out[target, j] += value * dense[column, j]
                 k += 1
             places[row] = k
 
@@ -81,11 +91,12 @@ def svd_basis(matrix: csr_array | np.ndarray, dimensions: int, seed: int = 0) ->
     A matrix of lower rank gives fewer dimensions.
     """
     width = min(-(-(dimensions + 10) // _TILE) * _TILE, *matrix.shape)
+    turned = matrix.T if isinstance(matrix, np.ndarray) else matrix.T.tocsr()
     left = multiply(matrix, np.random.default_rng(seed).standard_normal((matrix.shape[1], width), np.float32))
     for _ in range(3):
-        right = multiply(matrix, linalg.lu(left, permute_l=True, check_finite=False)[0], transpose=True)
+        right = multiply(turned, linalg.lu(left, permute_l=True, check_finite=False)[0])
         left = multiply(matrix, linalg.lu(right, permute_l=True, check_finite=False)[0])
-    right = multiply(matrix, linalg.qr(left, mode="economic", check_finite=False)[0], transpose=True)
+    right = multiply(turned, linalg.qr(left, mode="economic", check_finite=False)[0])
     basis, values, _ = linalg.svd(right, full_matrices=False, check_finite=False)
     kept = min(dimensions, int((values > 1e-6 * values[0]).sum()))
     return np.ascontiguousarray(basis[:, :kept]), values[:kept]

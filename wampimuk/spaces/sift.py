@@ -8,12 +8,14 @@ import functools
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from wampimuk.base.compiled import compiled
 
 _CLIP = 0.2  # Lowe's cap on any one entry
 _FLAT = 0.02  # a patch of less contrast than this is not stretched to full length, which would only magnify noise
 _COLOUR = 2.0  # the weight of a patch's mean colours beside its gradients
+_STEPS = 10  # of k-means
 _OPPONENT = np.array([[0.299, 0.587, 0.114], [0.5, -0.5, 0], [0.25, 0.25, -0.5]], np.float32) / 255
 
 
@@ -117,23 +119,31 @@ def _normalise(descriptors: np.ndarray, root: bool) -> None:
 
 
 def learn_vocabulary(descriptors: np.ndarray, words: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """The descriptors' 64 principal axes, (features, 64), and `words` k-means centres along them, (words, 64)."""
-    import warnings
+    """The descriptors' 64 principal axes, (features, 64), and `words` k-means centres along them, (words, 64).
 
-    from sklearn.cluster import KMeans
-
+    These are the steps of scikit-learn's `KMeans(init="random")`, whose search among thousands of centres is slower.
+    """
     centred = descriptors - descriptors.mean(axis=0)
     axes = np.ascontiguousarray(np.linalg.eigh(centred.T @ centred)[1][:, :-65:-1])
-    with warnings.catch_warnings(action="ignore"):  # plain drawings have fewer distinct patches than words
-        centres = KMeans(words, init="random", n_init=1, max_iter=10, random_state=seed).fit(descriptors @ axes)
-    return axes, centres.cluster_centers_
+    points, count = descriptors @ axes, len(descriptors)
+    centres = points[np.random.RandomState(seed).choice(count, words, replace=False, p=np.full(count, 1 / count))]
+    for _ in range(_STEPS):
+        nearest = _nearest(points, centres)
+        if len(empty := np.setdiff1d(np.arange(words), nearest)):  # these start again, from the worst-served points
+            nearest[np.argsort(-np.linalg.norm(points - centres[nearest], axis=1))[: len(empty)]] = empty
+        members = csr_array((np.ones(count, np.float32), (nearest, np.arange(count))), (words, count))
+        sizes = members.sum(axis=1)[:, None]
+        np.divide(members @ points, sizes, out=centres, where=sizes > 0)
+    return axes, centres
 
 
 def quantise(descriptors: np.ndarray, axes: np.ndarray, centres: np.ndarray) -> np.ndarray:
     """(images, patches): each descriptor's nearest visual word."""
-    points = descriptors.reshape(-1, len(axes)) @ axes
+    return _nearest(descriptors.reshape(-1, len(axes)) @ axes, centres).reshape(descriptors.shape[:2])
+
+
+def _nearest(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
     # With one more coordinate, a single product gives x.c - |c|^2 / 2, which is greatest at the nearest centre.
     points = np.column_stack([points, np.ones(len(points), np.float32)])
     scorer = np.vstack([centres.T, -0.5 * (centres**2).sum(axis=1)])
-    nearest = [(points[i : i + 256] @ scorer).argmax(axis=1) for i in range(0, len(points), 256)]
-    return np.concatenate(nearest).reshape(descriptors.shape[:2])
+    return np.concatenate([(points[i : i + 128] @ scorer).argmax(axis=1) for i in range(0, len(points), 128)])
