@@ -1,5 +1,7 @@
-"""The stopwatch that the areas share."""
+"""The stopwatch and the memory gauge that the areas share."""
 
+import subprocess
+import sys
 import time
 
 
@@ -13,3 +15,14 @@ def race(*works, rounds=7):
             if round_number:
                 best[k] = min(best[k], time.process_time() - start)
     return best
+
+
+def peak_gigabytes(program):
+    """The most memory that a fresh process holds while it runs this Python program."""
+    # A process inherits its parent's peak, so a small one stands in between.
+    gauge = (
+        "import resource, subprocess, sys; subprocess.run([sys.executable, '-c', sys.argv[1]], check=True);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    peak = int(subprocess.check_output([sys.executable, "-c", gauge, program]))
+    return peak * (1 if sys.platform == "darwin" else 1024) / 1e9

@@ -2,12 +2,11 @@
 
 import bisect
 import random
-import subprocess
-import sys
+import time
 from functools import partial
 
 import numpy as np
-from benchmarks._timing import race
+from benchmarks._timing import peak_gigabytes, race
 
 import wampimuk
 from wampimuk.base.storage import data_folder
@@ -64,22 +63,21 @@ def eliminative():
 
 def memory():
     for learner in ("eliminative", "propose-verify", "pursuit"):
-        code = (
-            "import resource, wampimuk; "
-            f"found = wampimuk.simulate('zipf:words=60000', learner='{learner}', "
-            "scene_size=10, max_trials=1e7, runs=1); "
-            "print(found.runs.trials[0], resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
+        peak = peak_gigabytes(
+            f"import wampimuk; found = wampimuk.simulate('zipf:words=60000', learner='{learner}', scene_size=10,"
+            "max_trials=1e7, runs=1); assert found.runs.trials[0] == 1e7"
         )
-        trials, peak = map(int, subprocess.check_output([sys.executable, "-c", code]).split())
-        peak *= 1 if sys.platform == "darwin" else 1024
-        work = f"Peak memory of a process with `{learner}` in `zipf:words=60000` at scene size 10, over 2 GB"
-        yield work, peak / 2e9, "under 1", f"{peak / 1e6:,.0f} MB for {trials:,} trials"
+        work = f"`{learner}`, 10^7 trials of `zipf:words=60000` at scene size 10: peak memory over 2 GB"
+        yield work, peak / 2, "under 1", f"{peak:.2f} GB"
 
 
 def fitting():
     if (path := data_folder() / "xsl" / "xsl_datasets.rda").exists():
-        (seconds,) = race(lambda: wampimuk.fit(path, "uncertainty"), rounds=1)
-        work = "Fitting `uncertainty` to the 53 real conditions, with 5 folds, on one core, over a minute"
+        wampimuk.fit(path, "uncertainty", search=False)
+        start = time.perf_counter()
+        wampimuk.fit(path, "uncertainty", jobs=2)
+        seconds = time.perf_counter() - start
+        work = "Fitting `uncertainty` to the 53 real conditions, with 5 folds and two jobs: wall time over a minute"
         yield work, seconds / 60, "under 1", f"{seconds:.0f} s"
 
 

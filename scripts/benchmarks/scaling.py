@@ -1,11 +1,9 @@
 """What ten times the words, situations or runs cost in time and in memory, from building the world to the results."""
 
-import subprocess
-import sys
 import tracemalloc
 from functools import partial
 
-from benchmarks._timing import race
+from benchmarks._timing import peak_gigabytes, race
 
 import wampimuk
 
@@ -34,11 +32,8 @@ def rows():
         before, after = peak(small) / 1e6, peak(large) / 1e6
         yield f"Ten times the {name}: memory", after / before, "about 10 at most", f"{before:.0f} MB, {after:.0f} MB"
 
-    program = (
-        "import resource, wampimuk;"
-        f"wampimuk.simulate({LARGEST!r}, ['passive', 'optimal']);"
-        f"wampimuk.simulate({LARGEST!r}, engine='kernel', runs=1, max_trials=10**7);"
-        "print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
+    used = peak_gigabytes(
+        f"import wampimuk; wampimuk.simulate({LARGEST!r}, ['passive', 'optimal']);"
+        f"wampimuk.simulate({LARGEST!r}, engine='kernel', runs=1, max_trials=10**7)"
     )
-    used = int(subprocess.check_output([sys.executable, "-c", program])) * 1024 / 1e9
     yield "600,000 words in 10,000 situations: peak memory over 2 GB", used / 2, "under 1", f"{used:.2f} GB"

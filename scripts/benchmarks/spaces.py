@@ -1,9 +1,6 @@
 """The SIFT pipeline and the text space, beside plain single-process versions. Both need real data."""
 
-import os
 import re
-import subprocess
-import sys
 from collections import Counter
 from functools import cache
 from itertools import islice
@@ -11,7 +8,7 @@ from itertools import islice
 import cv2
 import numpy as np
 import simplemma
-from benchmarks._timing import race
+from benchmarks._timing import peak_gigabytes, race
 from scipy import sparse
 from sklearn.cluster import KMeans
 from sklearn.decomposition import TruncatedSVD
@@ -71,19 +68,11 @@ def plain_text(lines, words=30_000, window=20):
     return plain_reduce(counts + counts.T)
 
 
-def peak_gigabytes(corpus):
-    """The most memory that a fresh process holds while it builds the paper's text space."""
-    script = "import sys; from wampimuk.spaces.text import build_text_space; build_text_space(sys.argv[1])"
-    _, status, usage = os.wait4(subprocess.Popen([sys.executable, "-c", script, corpus]).pid, 0)
-    assert status == 0
-    return usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
-
-
 def rows():
     cifar, corpus = data_folder() / "cifar100/images.zip", data_folder() / "simplewiki/simplewiki.txt.xz"
     cv2.setNumThreads(1)
     if corpus.exists():
-        peak = peak_gigabytes(corpus)
+        peak = peak_gigabytes(f"import wampimuk; wampimuk.build_text_space({str(corpus)!r})")
         yield "Text space of Simple English Wikipedia: peak memory over 4 GB", peak / 4, "below 1", f"{peak:.2f} GB"
         lines = list(islice(read_lines(corpus), LINES))
         with threadpool_limits(1):
