@@ -3,6 +3,7 @@
 import itertools
 from collections import Counter
 
+import numba
 import numpy as np
 import pytest
 from hypothesis import given
@@ -93,4 +94,5 @@ def test_alias_tables_hold_their_weights(weights):
 def test_the_kernels_generator_is_numpys_sfc64():
     theirs = np.random.SFC64(5)
     ours = theirs.state["state"]["state"].copy()
-    assert [sampling.uniform(ours) for _ in range(20)] == np.random.Generator(theirs).random(20).tolist()
+    uniform = numba.njit(sampling.uniform)
+    assert [uniform(ours) for _ in range(20)] == np.random.Generator(theirs).random(20).tolist()

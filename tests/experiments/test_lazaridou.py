@@ -1,5 +1,6 @@
 import lzma
 import zipfile
+from functools import partial
 from itertools import combinations, islice
 
 import numpy as np
@@ -7,10 +8,9 @@ import pytest
 from scipy import stats
 
 from wampimuk.datasets.corpus import read_lines
-from wampimuk.experiments.lazaridou import cifar, materials, paper
+from wampimuk.experiments.lazaridou import cifar, materials, paper, protocols
 from wampimuk.experiments.lazaridou.findings import Finding
 from wampimuk.experiments.lazaridou.flickr import mean_rank_among
-from wampimuk.experiments.lazaridou.protocols import split
 from wampimuk.spaces.projectors import Projector
 from wampimuk.spaces.retrieval import Retrieval
 
@@ -36,7 +36,7 @@ def test_intervals_are_students():
 @pytest.mark.parametrize("disjoint", [False, True])
 def test_seen_and_unseen_concepts_share_photos_only_in_the_papers_protocol(disjoint):
     rng = np.random.default_rng(0)
-    parts = split({f"w{i}": rng.choice(200, 30, replace=False).tolist() for i in range(50)}, disjoint, rng)
+    parts = protocols.split({f"w{i}": rng.choice(200, 30, replace=False).tolist() for i in range(50)}, disjoint, rng)
     seen, unseen = ({p for i in np.flatnonzero(parts.seen == side) for p in parts.groups[i]} for side in (True, False))
     assert (parts.seen.sum(), seen.isdisjoint(unseen)) == (35, disjoint)
 
@@ -82,6 +82,7 @@ def slice_of_real_data(real, tmp_path, monkeypatch):
         wanted = {word: left - (word in needed) for word, left in wanted.items() if left}
     with lzma.open(folder / "simplewiki/simplewiki.txt.xz", "wt", preset=0, encoding="utf-8") as file:
         file.write("\n".join(lines))
+    monkeypatch.setattr(protocols, "choose_hidden", partial(protocols.choose_hidden, sizes=(5, 10)))
     for name, settings in materials.TEXTS.items():
         monkeypatch.setitem(materials.TEXTS, name, settings | {"words": 4000, "dimensions": 50})
     for name, settings in materials.VISUALS.items():

@@ -13,7 +13,7 @@ from typing import Any, TypeVar, cast
 import numba
 from llvmlite import ir
 from numba.core import cgutils
-from numba.extending import intrinsic
+from numba.extending import intrinsic, register_jitable
 
 from wampimuk.base.storage import cache_folder
 
@@ -36,7 +36,9 @@ def _compile(function: F, **options: Any) -> F:
     theirs = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = _cache_for(_SIMULATION if layer in _SIMULATION else (layer,))
     try:
-        return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))
+        return cast(
+            F, numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+        )
     finally:
         numba.config.CACHE_DIR = theirs
 
@@ -52,8 +54,11 @@ def kernel(function: F) -> F:
 
 
 def inline(function: F) -> F:
-    """Compile a piece of a kernel, to be merged into its callers."""
-    return cast(F, numba.njit(error_model="numpy", _nrt=False, forceinline=True)(function))
+    """Compile a piece of a kernel, to be merged into its callers.
+
+    Python runs it uncompiled, since building an entry for Python would take a third of the time to compile.
+    """
+    return cast(F, register_jitable(error_model="numpy", _nrt=False, forceinline=True)(function))
 
 
 @intrinsic

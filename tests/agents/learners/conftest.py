@@ -1,9 +1,15 @@
+import numba
 import numpy as np
 import pytest
 from scipy.sparse import coo_array
 
 from wampimuk.envs.learner import BELIEF, Setting, Trial, clear_beliefs, has_room, hear
 from wampimuk.registry import make_learner
+
+
+@numba.njit
+def compiled_hear(memory, beliefs, trial):
+    hear(memory, beliefs, trial)
 
 
 class Pupil:
@@ -19,7 +25,7 @@ class Pupil:
         while not has_room(self.learner.memory):
             self.learner.grow()
         none = np.empty(0, np.int32)
-        hear(
+        compiled_hear(
             self.learner.memory,
             self.beliefs,
             Trial(np.array(words, np.int32), np.array(objects, np.int32), *[none] * 3),
