@@ -96,7 +96,14 @@ def svd_basis(matrix: csr_array | np.ndarray, dimensions: int, seed: int = 0) ->
     for _ in range(3):
         right = multiply(turned, linalg.lu(left, permute_l=True, check_finite=False)[0])
         left = multiply(matrix, linalg.lu(right, permute_l=True, check_finite=False)[0])
-    right = multiply(turned, linalg.qr(left, mode="economic", check_finite=False)[0])
-    basis, values, _ = linalg.svd(right, full_matrices=False, check_finite=False)
-    kept = min(dimensions, int((values > 1e-6 * values[0]).sum()))
-    return np.ascontiguousarray(basis[:, :kept]), values[:kept]
+    basis, values = _tall_svd(multiply(turned, _tall_svd(left)[0]))
+    return np.ascontiguousarray(basis[:, :dimensions]), values[:dimensions]
+
+
+def _tall_svd(tall: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The left singular vectors and their values, by way of the Gram matrix, which float64 holds well enough."""
+    tall = tall.astype(np.float64)
+    squares, turns = np.linalg.eigh(tall.T @ tall)
+    kept = np.flatnonzero(squares > 1e-12 * squares.max(initial=0))[::-1]
+    values = np.sqrt(squares[kept])
+    return (tall @ (turns[:, kept] / values)).astype(np.float32), values.astype(np.float32)

@@ -143,7 +143,23 @@ def quantise(descriptors: np.ndarray, axes: np.ndarray, centres: np.ndarray) -> 
 
 
 def _nearest(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
-    # With one more coordinate, a single product gives x.c - |c|^2 / 2, which is greatest at the nearest centre.
-    points = np.column_stack([points, np.ones(len(points), np.float32)])
-    scorer = np.vstack([centres.T, -0.5 * (centres**2).sum(axis=1)])
-    return np.concatenate([(points[i : i + 128] @ scorer).argmax(axis=1) for i in range(0, len(points), 128)])
+    """The nearest centre is the one with the greatest x.c - |c|^2 / 2."""
+    return _search(points, np.ascontiguousarray(centres), -0.5 * (centres**2).sum(axis=1))
+
+
+@compiled
+def _search(points: np.ndarray, centres: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """It works in tiles, whose products never leave the processor's first cache."""
+    nearest = np.zeros(len(points), np.int32)
+    for first in range(0, len(points), 64):
+        some, found = np.ascontiguousarray(points[first : first + 64].T), nearest[first : first + 64]
+        best = np.full(len(found), -np.inf, np.float32)
+        for start in range(0, len(centres), 128):
+            products = centres[start : start + 128] @ some
+            for k in range(len(products)):
+                offset, centre = offsets[start + k], np.int32(start + k)
+                for i in range(len(best)):
+                    score = products[k, i] + offset
+                    found[i] = centre if score > best[i] else found[i]
+                    best[i] = max(best[i], score)
+    return nearest

@@ -35,7 +35,7 @@ VISUALS: dict[str, dict[str, Any]] = {
 
 PHOTOS_PER_CONCEPT = 5  # a word that tags fewer photos is not a concept
 _PHOTO_SIDE = 128
-_TEXT_VERSION = 1  # raise it when `build_text_space` would give other vectors
+_TEXT_VERSION = 2  # raise it when `build_text_space` would give other vectors
 
 
 @dataclass(eq=False)
