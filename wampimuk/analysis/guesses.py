@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import special
 
 from wampimuk.analysis.page import COLOURS, Page
 from wampimuk.analysis.statistics import Estimate
@@ -28,7 +28,7 @@ def share(sums: np.ndarray, words: np.ndarray, level: float = 0.95) -> Estimate:
     if runs == 1:
         return Estimate(value, np.nan, np.nan)
     error = np.std(sums - value * words, ddof=1) / np.sqrt(runs) / words.mean()
-    reach = float(stats.t.ppf((1 + level) / 2, runs - 1) * error)
+    reach = float(special.stdtrit(runs - 1, (1 + level) / 2) * error)
     return Estimate(value, max(value - reach, 0), min(value + reach, 1))
 
 

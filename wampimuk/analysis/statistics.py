@@ -7,7 +7,7 @@ and its median is the plain median with the censored ones ranked last.
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+from scipy import special
 
 from wampimuk.analysis.distribution import LearningTime
 
@@ -29,7 +29,7 @@ def median(times: np.ndarray, level: float = 0.95) -> Estimate:
         return Estimate(float(times[0]), np.nan, np.nan)
     # A resample's k-th smallest is the sample at a Beta-distributed rank, so nothing need be resampled.
     below, above = (count + 1) // 2, count // 2 + 1
-    ranks = stats.beta.ppf([tail, 1 - tail], [below, above], [count + 1 - below, count + 1 - above])
+    ranks = special.betaincinv([below, above], [count + 1 - below, count + 1 - above], [tail, 1 - tail])
     low, high = np.sort(times)[np.minimum(ranks * count, count - 1).astype(int)]
     return Estimate(float(np.median(times)), float(low), float(high))
 
@@ -50,17 +50,18 @@ def speed_up(baseline: np.ndarray, times: np.ndarray, limit: float, level: float
     lows, highs = [], []
     for done in range(0, resamples, batch):
         picks = rng.integers(len(times), size=(min(batch, resamples - done), len(times)), dtype=np.int32)
-        slow, quick = baseline[picks], times[picks]
-        slow_median, quick_median = np.median(slow, axis=1), np.median(quick, axis=1)
-        lows.append(_at_least(slow, slow_median, limit) / quick_median)
-        highs.append(slow_median / _at_least(quick, quick_median, limit))
+        slow, quick = _middles(baseline[picks]), _middles(times[picks])
+        lows.append(np.minimum(slow, limit).mean(axis=1) / quick.mean(axis=1))
+        highs.append(slow.mean(axis=1) / np.minimum(quick, limit).mean(axis=1))
     tail = (1 - level) / 2
     low = np.quantile(np.concatenate(lows), tail, method="lower")
     return Estimate(value, float(low), float(np.quantile(np.concatenate(highs), 1 - tail, method="higher")))
 
 
-def _at_least(samples: np.ndarray, medians: np.ndarray, limit: float) -> np.ndarray:
-    return medians if np.isfinite(medians).all() else np.median(np.minimum(samples, limit), axis=1)
+def _middles(samples: np.ndarray) -> np.ndarray:
+    """(samples, 2): the values whose mean is each median. NumPy sorts short rows sooner than it partitions them."""
+    count = samples.shape[1]
+    return np.sort(samples, axis=1)[:, [(count - 1) // 2, count // 2]]
 
 
 def goodness_of_fit(times: np.ndarray, limit: float, theory: LearningTime) -> tuple[float, float]:
@@ -70,6 +71,8 @@ def goodness_of_fit(times: np.ndarray, limit: float, theory: LearningTime) -> tu
     test leans on no approximation of T's own. With censoring only the part under the limit is compared, which makes
     the p-value conservative.
     """
+    from scipy import stats  # slow to import, and a sweep's workers never need it
+
     finished = np.isfinite(times)
     clock = np.sort(np.random.default_rng(0).gamma(np.where(finished, times, limit + 1)))
     if not finished.all():
