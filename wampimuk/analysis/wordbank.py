@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import spearmanr
 
 from wampimuk.analysis.page import COLOURS, Page
 from wampimuk.base.errors import InputError
@@ -73,7 +72,7 @@ def correlation_table(found: pd.DataFrame) -> tuple[list[str], list[list[Any]]]:
 
 
 def _rho(first: pd.Series, second: pd.Series) -> float:
-    return float(spearmanr(first, second).statistic) if min(first.nunique(), second.nunique()) > 1 else np.nan
+    return float(first.corr(second, "spearman")) if min(first.nunique(), second.nunique()) > 1 else np.nan
 
 
 def wordbank_section(page: Page, table: pd.DataFrame) -> None:
