@@ -1,4 +1,4 @@
-"""A long sweep on two jobs against one, in wall time, as the whole command: start-up, storing and the report count."""
+"""A sweep on two jobs against one, in wall time, as the whole command: start-up, storing and the report count."""
 
 import subprocess
 import sys
@@ -14,7 +14,6 @@ agent = ["passive", "optimal"]
 learner = "eliminative"
 scene_size = [2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13]
 """
-RUNS = 1000
 
 
 def seconds(study, out, jobs, runs):
@@ -29,8 +28,9 @@ def rows():
         folder = Path(name)
         (study := folder / "study.toml").write_text(STUDY)
         seconds(study, folder / "compile", 1, 1)
-        one, two = (seconds(study, folder / str(jobs), jobs, RUNS) for jobs in (1, 2))
-        first, second = (wampimuk.load_results(folder / str(jobs)).runs for jobs in (1, 2))
-    assert first.equals(second)
-    detail = f"{one:.0f} s on one job, {two:.0f} s on two; {first['cell'].nunique()} cells of {RUNS:,} lifetimes"
-    yield "A sweep on two jobs, over one job", one / two, "at least 1.7", detail
+        for runs in (1000, 4000):
+            one, two = (seconds(study, folder / f"{runs}-{jobs}", jobs, runs) for jobs in (1, 2))
+            first, second = (wampimuk.load_results(folder / f"{runs}-{jobs}").runs for jobs in (1, 2))
+            assert first.equals(second)
+            work = f"A sweep of {first['cell'].nunique()} cells of {runs:,} lifetimes: speed on two jobs over one"
+            yield work, one / two, "at least 1.7", f"{two:.0f} s, {one:.0f} s"
