@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 from pathlib import Path
@@ -13,6 +14,8 @@ settings.load_profile("seeded")
 
 # The tests run two at a time, so threads inside each would only compete.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+# Compiling and importing make millions of objects that last, which the collector would otherwise scan again and again.
+gc.set_threshold(50_000)
 
 
 @pytest.fixture(scope="session")
