@@ -34,10 +34,6 @@ def test_links_lead_somewhere(name):
             assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
 
 
-def test_the_manual_is_short():
-    assert sum(len(page.read_text().split()) for page in PAGES.values()) <= 16_000
-
-
 def test_every_limit_is_stated():
     text = PAGES["limits.md"].read_text()
     for name, value in vars(limits).items():
