@@ -4,10 +4,10 @@ import itertools
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, Unpack
 
-import joblib
 import numpy as np
 import pandas as pd
 
@@ -20,6 +20,7 @@ from wampimuk.analysis.wordbank import compare, match_items
 from wampimuk.base import limits
 from wampimuk.base.errors import InputError
 from wampimuk.base.keywords import Jobs, LearnerSpec, Out, Overwrite, Seed, spelled_out
+from wampimuk.base.parallel import in_parallel
 from wampimuk.base.progress import log, track
 from wampimuk.datasets.people.wordbank import read_wordbank
 from wampimuk.datasets.tables.columns import listed
@@ -212,8 +213,7 @@ def _bring_up(home: Upbringing, agents: dict[str, Any], runs: int, jobs: int, ma
     """The tables of all the agents' children."""
     frames, recorder, kept = {}, Recorder(), {}
     for name, agent in agents.items():
-        calls = (joblib.delayed(home.live)(agent, run) for run in range(runs))
-        coming = joblib.Parallel(jobs, return_as="generator", max_nbytes=None)(calls)
+        coming = in_parallel((partial(home.live, agent, run) for run in range(runs)), jobs)
         grown = list(track(recorder.counted(coming, lambda each: each.recorded) if home.record else coming, name, runs))
         frames[name], kept[name] = _tables(grown, home, matched), [each.recorded for each in grown]
     tables = {table: stack({agent: each[table] for agent, each in frames.items()}) for table in frames[name]}

@@ -1,13 +1,14 @@
 """Runs the agents' jobs, on several processes if asked, and gathers their outcomes in tables."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
-import joblib
 import numpy as np
 import pandas as pd
 
 from wampimuk.base.errors import InputError
+from wampimuk.base.parallel import in_parallel
 from wampimuk.base.progress import track
 from wampimuk.envs.core.lifetime import curve_points
 from wampimuk.envs.trials.source import Source
@@ -47,9 +48,8 @@ def _outcomes(job: Job, runs: int, jobs: int) -> Iterator[Outcome]:
         yield from job.outcomes(range(runs))
         return
     size = -(-runs // (8 * jobs))
-    batches = (joblib.delayed(_batch)(job, range(first, min(first + size, runs))) for first in range(0, runs, size))
-    # No memory-mapping: it would hand the kernels read-only arrays.
-    for batch in joblib.Parallel(jobs, return_as="generator", max_nbytes=None)(batches):
+    batches = (partial(_batch, job, range(first, min(first + size, runs))) for first in range(0, runs, size))
+    for batch in in_parallel(batches, jobs):
         yield from batch
 
 

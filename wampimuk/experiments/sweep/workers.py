@@ -7,23 +7,19 @@ import asyncio
 import contextvars
 import functools
 import logging
-import os
 import pickle
-import signal
 import sys
-import threading
-import time
 import warnings
 from collections.abc import Generator, Iterator, Mapping, Sequence
-from concurrent.futures import BrokenExecutor, CancelledError
+from concurrent.futures import CancelledError
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-import joblib
 from threadpoolctl import threadpool_limits
 
 from wampimuk.analysis.results import Results
 from wampimuk.base.errors import InputError
+from wampimuk.base.parallel import in_parallel
 from wampimuk.base.progress import log
 from wampimuk.envs.worlds.world import World
 from wampimuk.experiments.simulate.running import simulate
@@ -53,10 +49,9 @@ def run_tasks(
         return
     if scheduler is not None:
         yield from _on_dask(tasks, pack, scheduler)
-    elif jobs > 1 and len(tasks) > 1:
-        yield from _on_joblib(tasks, pack, min(jobs, len(tasks)))
     else:
-        yield from (_run(task, pack(task.world)) for task in tasks)
+        calls = (functools.partial(_run, task, pack(task.world)) for task in tasks)
+        yield from in_parallel(calls, min(jobs, len(tasks)), ordered=False)
         _unpack.cache_clear()
 
 
@@ -88,29 +83,6 @@ def _run(task: Task, world: bytes) -> Done:
         return Done(task.cell, error, notes)
     finally:
         log.removeFilter(keep)
-
-
-def _follow(parent: int) -> None:
-    """Leave Ctrl-C to the sweep's process, and end when it does, even if it is killed."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
-
-
-def _on_joblib(tasks: Sequence[Task], pack: Any, jobs: int) -> Iterator[Done]:
-    with joblib.parallel_config("loky", inner_max_num_threads=1, initializer=_follow, initargs=(os.getpid(),)):
-        parallel = joblib.Parallel(jobs, return_as="generator_unordered", batch_size=1, max_nbytes=None)
-    try:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", ".*adjusting the input task iterator")  # said on leaving early
-            yield from parallel(joblib.delayed(_run)(task, pack(task.world)) for task in tasks)
-    except BrokenExecutor as error:
-        raise ChildProcessError("a worker process died, perhaps for lack of memory") from error
 
 
 def check_scheduler(address: str | None) -> None:
