@@ -242,3 +242,13 @@ def test_fm(cli, real):
     cues = cli("lexicon", real("situated/fm"), "--json").json()["cues"]
     found = [round(cues[name]["accuracy"], 3) for name in ("chance", "kid.eyes", "mom.eyes", "mom.hands")]
     assert found == [0.559, 0.806, 0.732, 0.716] and cues["all together"]["low"] > 0.806
+
+
+def test_pursuit_counts_each_token_and_its_lexicon_is_cut_at_theta():
+    rows = [("dog dog dog dog dog", "dog"), *((f"w{k}", f"o{k}") for k in range(15))]
+    corpus = pd.DataFrame(rows, columns=["utterance", "objects"])
+    strength = 1 - 0.98**5
+    pairs = wampimuk.lexicon(corpus, "pursuit", runs=1).tables["pairs"]
+    assert pairs["word"].tolist() == ["dog"]  # a word heard once has a share of 0.021 / 0.036
+    assert pairs["score"].item() == pytest.approx((strength + 0.001) / (strength + 16 * 0.001))
+    assert len(wampimuk.lexicon(corpus, "pursuit:theta=0.5", runs=1).tables["pairs"]) == 16

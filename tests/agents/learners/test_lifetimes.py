@@ -51,6 +51,15 @@ def test_a_word_can_become_unknown_again_and_coverage_waits_for_it():
     assert abs(times.mean() - 8) < 3.3 * times.std() / np.sqrt(4000) < 0.4
 
 
+def test_pursuit_finishes_whatever_its_threshold():
+    def times(learner):
+        world = "permuted:words=100,situations=10"
+        return wampimuk.simulate(world, learner=learner, scene_size=4, runs=10).times("passive")
+
+    assert np.isfinite(times("pursuit")).all()
+    assert np.array_equal(times("pursuit"), times("pursuit:theta=1,lambda=0.5"))
+
+
 def test_companions():
     scenes = {"one": "ab", "two": "cd", "three": "dfg", "four": "abe", "five": "f", "six": "g"}
     rows = [(scene, thing, 1) for scene, things in scenes.items() for thing in things]
@@ -76,7 +85,6 @@ def test_unlearnable_words_in_ade20k(real):
     ("world", "learner", "cause"),
     [
         ("zipf:words=60000", "uncertainty", "the limit is 50,000,000"),
-        ("zipf:words=1000", "pursuit:lambda=0.001", "pursuit can learn no word here"),
         ("zipf:words=10", "fazly:lamda=1", "did you mean 'lambda'"),
         ("zipf:words=10", "uncertainty:C=1.5", "C must be above 0 and at most 1"),
         ("zipf:words=10", "propose-verify:alpha=high", "alpha must be a number"),

@@ -164,16 +164,16 @@ def test_propose_verify_recalls_by_strength(pupil):
 
 def test_pursuit_on_paper(pupil):
     child = pupil("pursuit:gamma=0.5,theta=0.7,lambda=0.05")
-    assert child.hear([0], [0]).answers[0] == 0  # 0.55 / 0.7
+    assert child.hear([0], [0]).answers[0] == 0
     assert child.hear([1], [0, 1]).table[1].tolist() == [0, 0.5, 0, 0]  # object 0 is taken
     assert child.hear([0], [0, 2]).table[0].tolist() == [0.75, 0, 0, 0]
     assert child.hear([0], [3]).table[0].tolist() == [0.375, 0, 0, 0.5]
-    assert child.answers[0] == -1  # 0.55 / 1.075
+    assert child.answers[0] == 3  # though its share, 0.55 / 1.075, is under theta
     assert child.hear([2], [1, 0, 3]).table[2].tolist() == [0.5, 0, 0, 0]  # its strongest link has fallen to 0.375
 
 
 def test_every_step_of_pursuit_is_one_that_the_rule_allows(pupil):
-    gamma, child = 0.2, pupil("pursuit:gamma=0.2,theta=0.3,lambda=0.01", 60, 30)
+    gamma, child = 0.2, pupil("pursuit:gamma=0.2", 60, 30)
     child.learner.memory = child.learner.memory._replace(table=child.learner.memory.table._replace(per_trial=200))
     before = child.table
     for said, objects in random_trials(2500, 60, 30):
@@ -189,10 +189,21 @@ def test_every_step_of_pursuit_is_one_that_the_rule_allows(pupil):
             else:
                 allowed += [fallen + gamma * (1 - old) * unit[o] for o in objects] or [fallen]
         assert np.abs(np.array(allowed) - after[word]).max(axis=1).min() < 1e-12
-        sure = (after[word].max() + 0.01) / (after[word] + 0.01).sum() > 0.3
-        assert child.answers[word] == (single_best(after[[word]])[0] if sure else -1)
+        assert child.answers[word] == single_best(after[[word]])[0]
         before = after
     assert len(child.learner.memory.table.links) > 256
+
+
+def test_pursuit_hears_each_token_as_it_would_a_trial_of_its_own(pupil):
+    together, apart = (pupil("pursuit", 40, 200) for _ in range(2))
+    rng = np.random.default_rng(0)
+    for _ in range(60):
+        said, objects = rng.integers(3, size=40), rng.choice(200, 30, replace=False)
+        together.hear(said, objects)
+        for word in said:
+            apart.hear([word], objects)
+        assert np.array_equal(together.table, apart.table)
+    assert np.count_nonzero(together.table) > 256  # so its memory has had to grow
 
 
 def test_pursuit_breaks_ties_evenly(pupil):

@@ -15,15 +15,12 @@ from wampimuk.agents.learners.memory.associations import (
     find_link,
     fits_a_trial,
     grown,
-    said_before,
     shares,
 )
 from wampimuk.base.compiled import inline
-from wampimuk.base.errors import InputError, check_fraction, check_number
+from wampimuk.base.errors import check_fraction, check_number
 from wampimuk.envs.learner import NO_ANSWER, LearnerTraits, Setting, Trial, believe
-from wampimuk.envs.options import Options
 from wampimuk.envs.trials.sampling import below, stream
-from wampimuk.envs.worlds.world import World
 
 _LAMBDA = 0.001
 
@@ -32,27 +29,27 @@ COLUMN = np.dtype([("latest", "i4"), ("strong", "i4")])
 
 
 class Hypotheses(NamedTuple):
-    table: Associations  # of its rows, only the totals are kept up
+    table: Associations  # its rows are not kept up
     heaps: heaps.Heaps
     columns: np.ndarray  # (objects,) COLUMN
     earlier: np.ndarray  # (links,) the same object's link before this one
     rng: np.ndarray
     gamma: float
-    theta: float
-    smoothing: float  # lambda
 
 
 class Pursuit(TableLearner):
     """Tests only a word's best hypothesis on each hearing, and remembers those that it has dropped.
 
+    Its answer is that hypothesis. A word that is said twice in an utterance is heard twice.
+
     Args:
         gamma: The learning rate.
-        theta: The smoothed share of a word's strength that makes an object its answer.
+        theta: The smoothed share of a word's strength that puts a pair in the lexicon. Only `lexicon` uses it.
         lambda_: The smoothing. It is summed over all objects, so the default of 0.001 gives way to 0.1 / objects in a
             world of more than 100.
     """
 
-    # theta plays no part in a choice at test.
+    # theta has no bounds, as it plays no part in learning or in a choice at test.
     traits = LearnerTraits(separable=True, bounds={"gamma": (0.001, 1.0), "lambda": (1e-5, 1.0)}, cut="theta")
 
     def __init__(self, gamma: float = 0.02, theta: float = 0.79, lambda_: float | None = None) -> None:
@@ -60,7 +57,7 @@ class Pursuit(TableLearner):
         self.lambda_ = None if lambda_ is None else check_number("lambda", lambda_, 0, 1e100)
         # Not the memory's lambda, whose default shrinks with the objects of all the participants who share it in a fit.
         smoothing = _LAMBDA if self.lambda_ is None else self.lambda_
-        self.traits = replace(self.traits, smoothing=smoothing, unlearnable=self._unlearnable, scores=Pursuit._shares)
+        self.traits = replace(self.traits, smoothing=smoothing, scores=Pursuit._shares)
 
     def _smoothing(self, objects: int) -> float:
         return min(_LAMBDA, 0.1 / objects) if self.lambda_ is None else self.lambda_
@@ -69,7 +66,7 @@ class Pursuit(TableLearner):
         table = empty_associations(setting.words, setting.utterance_size)
         links = len(table.links)
         arrays = heaps.empty_heaps(setting.words, links), np.zeros(setting.objects, COLUMN), np.zeros(links, np.int32)
-        self.memory = Hypotheses(table, *arrays, stream(rng), self.gamma, self.theta, self._smoothing(setting.objects))
+        self.memory = Hypotheses(table, *arrays, stream(rng), self.gamma)
 
     def grow(self) -> None:
         memory, order = self.memory, self.memory.heaps
@@ -81,24 +78,13 @@ class Pursuit(TableLearner):
         self.memory = memory._replace(heaps=order)
 
     def _shares(self) -> coo_array:
-        return shares(self.associations(), self.memory.smoothing, len(self.memory.columns))
-
-    def _unlearnable(self, world: World, options: Options) -> None:
-        objects = len(world.words)
-        smoothing = self._smoothing(objects)
-        most = (1 + smoothing) / (1 + objects * smoothing)
-        if most <= self.theta and options.max_trials is None:
-            raise InputError(
-                f"pursuit can learn no word here: with lambda = {smoothing:g} and {objects:,} objects, no share can "
-                f"pass {most:.3g}, and theta is {self.theta:g}; lower one of them"
-            )
+        objects = len(self.memory.columns)
+        return shares(self.associations(), self._smoothing(objects), objects)
 
     @staticmethod
     def hear(memory: Hypotheses, beliefs: np.ndarray, trial: Trial) -> None:
         links = memory.table.links
-        for k, word in enumerate(trial.words):
-            if said_before(trial.words, k):
-                continue
+        for word in trial.words:
             heap, link, thing = memory.heaps.arena[heaps.extent(memory.heaps, word)], 0, NO_ANSWER
             if len(heap):
                 link = heaps.strongest(heap, links, memory.rng)
@@ -134,7 +120,6 @@ def _change(memory: Hypotheses, number: int, amount: float) -> None:
     links = memory.table.links
     link = links[number]
     link["strength"] += amount
-    memory.table.rows[link["word"]]["total"] += amount
     heaps.reorder(memory.heaps, links, number)
     column = memory.columns[link["object"]]
     if link["strength"] > links[column["strong"]]["strength"]:
@@ -175,6 +160,5 @@ def _answer(memory: Hypotheses, word: int) -> int:
     heap, links = memory.heaps.arena[heaps.extent(memory.heaps, word)], memory.table.links
     if len(heap) == 0 or heaps.is_tied(heap, links):
         return NO_ANSWER
-    best, total = links[heap[0]], memory.table.rows[word]["total"] + len(memory.columns) * memory.smoothing
-    sure = best["strength"] > 0 and best["strength"] + memory.smoothing > memory.theta * total
-    return best["object"] if sure else NO_ANSWER
+    best = links[heap[0]]
+    return best["object"] if best["strength"] > 0 else NO_ANSWER
