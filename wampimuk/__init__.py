@@ -6,7 +6,7 @@
 import gymnasium
 import lazy_loader
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __getattr__, _, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
 gymnasium.register(
