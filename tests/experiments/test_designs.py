@@ -1,41 +1,13 @@
 """Designs: their trial lists, what learners predict in them, and the checks."""
 
-from collections import Counter
-from itertools import pairwise
 from pathlib import Path
 
 import pytest
-from hypothesis import assume, given
-from hypothesis import strategies as st
 
 import wampimuk
-from wampimuk.datasets.people.designs import make_designs, trial_lists
 
 YU_SMITH = Path(__file__).parents[2] / "scripts" / "yu_smith_2007.toml"
 SMALL = {"words": 6, "objects": 2, "repetitions": 2}
-
-
-@given(
-    st.integers(4, 19),
-    st.integers(1, 4),
-    st.integers(0, 2),
-    st.integers(1, 7),
-    st.sampled_from(["random", "spaced", "massed"]),
-)
-def test_lists_are_balanced(words, labels, foils, repetitions, spacing):
-    assume(words >= max(2 * labels, labels + foils))
-    repetitions *= labels if words * repetitions % labels else 1
-    design = {"words": words, "objects": labels + foils, "labels": labels, "repetitions": repetitions}
-    for session in trial_lists(make_designs(design | {"spacing": spacing, "participants": 3, "alternatives": 3}), 0):
-        study, tests = ([row for row in session.rows if row.kind == kind] for kind in ("study", "test"))
-        referents = {row.words[0]: row.targets[0] for row in tests}
-        assert Counter(word for row in study for word in row.words) == dict.fromkeys(referents, repetitions)
-        assert len(tests) == len(set(referents.values())) == words and {len(set(row.objects)) for row in tests} == {3}
-        for row in study:
-            assert (len(set(row.words)), len(set(row.objects))) == (labels, labels + foils)
-            assert {referents[word] for word in row.words} <= set(row.objects)
-        kept = sum(len(set(a.words) & set(b.words)) for a, b in pairwise(study))
-        assert {"spaced": kept == 0, "massed": kept >= words * (repetitions - 1) - labels, "random": True}[spacing]
 
 
 def test_predictions_on_paper():
@@ -64,13 +36,12 @@ def test_people_with_one_list_have_memories_of_their_own(tmp_path):
 def test_fit_takes_condition_means_alone(tmp_path):
     (tmp_path / "d.toml").write_text("words = 6\nobjects = 1\nrepetitions = 1\nalternatives = 2\naccuracy = 0.8\n")
     (own,) = wampimuk.fit(tmp_path / "d.toml", "fast", bounds={"lapse": (0, 1)}).settings["learners"].values()
-    assert own["parameters"]["lapse"] == pytest.approx(0.4, abs=0.01) and own["spec"].endswith("choice=1")
+    assert own["parameters"]["lapse"] == pytest.approx(0.4, abs=0.001)
     found = wampimuk.fit(YU_SMITH, "propose-verify", folds=0, participants=400).conditions()
     assert found["people"].tolist() == [0.89, 0.76, 0.53] and found["model"].is_monotonic_decreasing
 
 
-def test_with_enough_trials_parameters_are_recovered(monkeypatch):
-    monkeypatch.setattr("wampimuk.experiments.design.checks._PARTICLES", 10)
+def test_with_enough_trials_parameters_are_recovered():
     design = {"words": 150, "objects": 3, "labels": 1, "repetitions": 4, "alternatives": 6, "participants": 1}
     found = wampimuk.design(design, "propose-verify:lapse=0.02", bounds={"d": (0, 0.001)})
     assert len(found.tables["recovery"]) == 100

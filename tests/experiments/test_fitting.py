@@ -98,7 +98,8 @@ def test_pursuits_lambda_is_searched(tmp_path, learner):
 def test_only_declared_smoothing_smooths(tmp_path, name, share):
     learner = Stubborn()
     setattr(learner, name, wampimuk.LearnerTraits(smoothing=5) if name == "traits" else 5)
-    assert wampimuk.fit(folder_of(tmp_path), learner).tables["predictions"]["model"][0] == pytest.approx(share)
+    found = wampimuk.fit(folder_of(tmp_path), learner, search=False)
+    assert found.tables["predictions"]["model"][0] == pytest.approx(share)
 
 
 @pytest.mark.parametrize("value", [-1, "laplace", float("nan")])

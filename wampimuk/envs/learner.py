@@ -67,10 +67,17 @@ class LearnerTraits:
     deterministic: bool = False  # `fit` needs only one simulated participant
     separable: bool = False  # words and objects that never meet do not affect each other
     bounds: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # of the arguments that `fit` searches
+    choice: str | float = "proportional"  # how it picks at a test, unless it is told otherwise
     smoothing: float = 0.0  # at a test, this is added to the strength of every object offered
     recalls: bool = False  # its strengths are chances of recall, and at a test it guesses with what they leave of 1
     # From the words' spellings to how it counts their hearings, if that is all it does. Theory and jumps then apply.
     accumulates: Callable[[Sequence[str]], "Accrual"] | None = None
+    # If it keeps one guess for a word while that is recalled and present, and otherwise guesses any object present:
+    # from the learner and numbers of confirmations to the chances of recall. `fit`'s likelihood is then exact.
+    verifies: Callable[[Any, np.ndarray], np.ndarray] | None = None
+    # Given the learner, some words and `Strengths` for them, it puts those in place of all that the words had. With
+    # it, `fit` resamples a `separable` learner word by word, which is far quicker than copying it whole.
+    overwrite: Callable[[Any, np.ndarray, Any], None] | None = None
     # The words that it can never know there, or None if it cannot say.
     unlearnable: Callable[[World, Options], np.ndarray | None] | None = None
     # From the learner to the sparse table, words by objects, that `lexicon` cuts. By default, its `associations()`.

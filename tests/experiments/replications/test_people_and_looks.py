@@ -10,8 +10,8 @@ from wampimuk.datasets.images import ImageSet
 from wampimuk.envs.options import Options
 from wampimuk.envs.trials.captioned import Captioned
 from wampimuk.envs.worlds.identifiability import accompanied
-from wampimuk.experiments.fitting.cohort import Cohort
-from wampimuk.experiments.fitting.search import make_family
+from wampimuk.experiments.fitting.families import make_family
+from wampimuk.experiments.fitting.likelihood import Likelihood
 from wampimuk.experiments.replications import integrated
 from wampimuk.experiments.replications.lazaridou.gap import within_reach
 
@@ -19,7 +19,7 @@ from wampimuk.experiments.replications.lazaridou.gap import within_reach
 def test_the_integrated_learner_follows_the_papers_equations():
     family = make_family("integrated", {}, True)
     found = integrated._predict(
-        Cohort(integrated._sessions(), family.make(), 1, 0), family, {"sigma": 0.6, "gamma": 1.2, "lambda": 0.2}
+        Likelihood(integrated._sessions(), family, 1, 0), {"sigma": 0.6, "gamma": 1.2, "lambda": 0.2}
     )
     n, lag = np.array([2, 3, 4, 8])[:, None], np.array([1, 2, 4, 8])
     for kind, share in enumerate((0.6, 0.4 / (n - 1))):

@@ -6,6 +6,7 @@ import numpy as np
 
 from wampimuk.base.compiled import compiled, inline
 from wampimuk.base.errors import check_choice, check_number
+from wampimuk.envs.core.observer import has_associations
 from wampimuk.envs.learner import learner_traits
 
 NAMED = {"strongest": 0.0, "proportional": 1.0}
@@ -35,22 +36,18 @@ def carried(learner: Any) -> dict[str, float]:
     return getattr(learner, "_choosing", {})
 
 
-def rule_of(learner: Any, default: str, **given: Any) -> Rule:
-    """What is `given` comes before what the learner carries, and that before the command's `default`."""
-    traits, found = (
-        learner_traits(learner),
-        {"choice": NAMED[default], "lapse": 0.0} | carried(learner) | checked(given),
-    )
+def rule_of(learner: Any, **given: Any) -> Rule:
+    """What is `given` comes before what the learner's spec said, and that before the default in its traits."""
+    traits = learner_traits(learner)
+    default = traits.choice if has_associations(learner) else "strongest"  # with a single answer, all rules agree
+    found = checked({"choice": default, "lapse": 0.0}) | carried(learner) | checked(given)
     return Rule(found["choice"], found["lapse"], check_number("smoothing", traits.smoothing), float(traits.recalls))
 
 
 @inline
 def weigh_up(strengths: np.ndarray, offered: int, rule: Rule) -> tuple[float, float, float]:
     """What `chance` needs to know of a test among `offered` objects. Those that `strengths` leaves out have 0."""
-    top = total = 0.0
-    for strength in strengths:
-        top, total = max(top, strength), total + strength
-    floor = rule.smoothing + rule.recalls * max(1 - total, 0.0) / offered
+    floor, top = _floor_and_top(strengths, offered, rule)
     pulls = (offered - len(strengths)) * _pull(0.0, floor, top, rule)
     for strength in strengths:
         pulls += _pull(strength, floor, top, rule)
@@ -60,7 +57,36 @@ def weigh_up(strengths: np.ndarray, offered: int, rule: Rule) -> tuple[float, fl
 @inline
 def chance(strength: float, offered: int, weighed: tuple[float, float, float], rule: Rule) -> float:
     """Of picking one object that has this strength."""
-    return (1 - rule.lapse) * _pull(strength, weighed[0], weighed[1], rule) / weighed[2] + rule.lapse / offered
+    floor, top, pulls = weighed
+    return _with_lapses(_pull(strength, floor, top, rule) / pulls, offered, rule)
+
+
+@inline
+def fill_chances(strengths: np.ndarray, rule: Rule, chances: np.ndarray) -> None:
+    """Write the chance of picking each of the objects offered, which have these strengths."""
+    offered = len(strengths)
+    floor, top = _floor_and_top(strengths, offered, rule)
+    pulls = 0.0
+    for k in range(offered):
+        chances[k] = _pull(strengths[k], floor, top, rule)
+        pulls += chances[k]
+    for k in range(offered):
+        chances[k] = _with_lapses(chances[k] / pulls, offered, rule)
+
+
+@inline
+def _floor_and_top(strengths: np.ndarray, offered: int, rule: Rule) -> tuple[float, float]:
+    """What is added to every strength, and the greatest before that."""
+    top = total = 0.0
+    for strength in strengths:
+        top = max(top, strength)
+        total += strength
+    return rule.smoothing + rule.recalls * max(1 - total, 0.0) / offered, top
+
+
+@inline
+def _with_lapses(share: float, offered: int, rule: Rule) -> float:
+    return (1 - rule.lapse) * share + rule.lapse / offered
 
 
 @inline

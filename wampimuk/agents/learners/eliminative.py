@@ -34,6 +34,7 @@ class Eliminative(CompiledLearner):
         restful=True,
         deterministic=True,
         separable=True,
+        choice="strongest",
         unlearnable=identifiability.accompanied,
     )
 

@@ -16,12 +16,14 @@ from wampimuk.agents.learners.memory.associations import (
     TableLearner,
     empty_associations,
     find_link,
+    fits_a_trial,
     note_strength,
     pairs,
     said_before,
 )
-from wampimuk.base.compiled import inline
+from wampimuk.base.compiled import inline, kernel
 from wampimuk.base.errors import check_number
+from wampimuk.envs.core.observer import Strengths
 from wampimuk.envs.learner import LearnerTraits, Setting, Trial, believe
 from wampimuk.envs.trials.sampling import stream, uniform
 
@@ -42,6 +44,32 @@ class Traces(NamedTuple):
     decay: float
 
 
+def _overwrite(learner: "Integrated", words: np.ndarray, entries: Strengths) -> None:
+    table = learner.memory.table
+    links = table.links[1 : table.used[0] + 1]
+    links["strength"][np.isin(links["word"], words, kind="table")] = -np.inf
+    table.rows["top"][words] = -np.inf
+    logs = np.log(entries.values) + _lost(learner.memory)[entries.words]
+    learner.place_all(_place, entries._replace(values=logs))
+
+
+@kernel
+def _place(memory: Traces, entries: Strengths, k: int) -> int:
+    table = memory.table
+    while k < len(entries.words) and fits_a_trial(table):
+        word, thing = entries.words[k], entries.objects[k]
+        table.links[find_link(table, word, thing)]["strength"] = entries.values[k]
+        note_strength(table.rows[word], thing, entries.values[k])
+        k += 1
+    return k
+
+
+def _lost(memory: Traces) -> np.ndarray:
+    """Each word's decay by the next trial, in logs."""
+    words = memory.words
+    return words["lost"] + memory.decay * np.log1p(memory.clocks[words["owner"]] - words["heard"])
+
+
 class Integrated(TableLearner):
     """Guesses one object, attends a little to the others, and forgets all of them by a power law.
 
@@ -53,7 +81,10 @@ class Integrated(TableLearner):
     """
 
     traits = LearnerTraits(
-        separable=True, recalls=True, bounds={"sigma": (0.0, 1.0), "gamma": (0.01, 3.0), "lambda": (0.0, 1.5)}
+        separable=True,
+        recalls=True,
+        bounds={"sigma": (0.0, 1.0), "gamma": (0.01, 3.0), "lambda": (0.0, 1.5)},
+        overwrite=_overwrite,
     )
 
     def __init__(self, sigma: float = 0.6, gamma: float = 1.5, lambda_: float = 0.15) -> None:
@@ -68,9 +99,9 @@ class Integrated(TableLearner):
 
     def associations(self) -> coo_array:
         """Each memory as it will be on the next trial."""
-        table, words = self.memory.table, self.memory.words
+        table = self.memory.table
         links = table.links[1 : table.used[0] + 1]
-        lost = words["lost"] + self.lambda_ * np.log1p(self.memory.clocks[words["owner"]] - words["heard"])
+        lost = _lost(self.memory)
         return pairs(links["word"], links["object"], np.exp(links["strength"] - lost[links["word"]]))
 
     @staticmethod

@@ -20,6 +20,10 @@ class Proposals(NamedTuple):
     d: float
 
 
+def _recall(learner: "ProposeVerify", confirmations: np.ndarray) -> np.ndarray:
+    return np.minimum(learner.alpha + learner.d * confirmations, 1)
+
+
 class ProposeVerify(CompiledLearner):
     """Keeps one guess for each word, for as long as it is recalled and borne out.
 
@@ -28,7 +32,9 @@ class ProposeVerify(CompiledLearner):
         d: What each confirmation adds to that chance.
     """
 
-    traits = LearnerTraits(separable=True, bounds={"alpha": (0.01, 1.0), "d": (0.0, 1.0)})
+    traits = LearnerTraits(
+        separable=True, bounds={"alpha": (0.01, 1.0), "d": (0.0, 1.0)}, choice="strongest", verifies=_recall
+    )
 
     def __init__(self, alpha: float = 0.26, d: float = 0.45) -> None:
         self.alpha, self.d = check_fraction("alpha", alpha, allow_one=True), check_number("d", d, 0, 1)

@@ -17,8 +17,9 @@ from wampimuk.agents.learners.memory.associations import (
     grown,
     shares,
 )
-from wampimuk.base.compiled import inline
+from wampimuk.base.compiled import inline, kernel
 from wampimuk.base.errors import check_fraction, check_number
+from wampimuk.envs.core.observer import Strengths
 from wampimuk.envs.learner import NO_ANSWER, LearnerTraits, Setting, Trial, believe
 from wampimuk.envs.trials.sampling import below, stream
 
@@ -57,7 +58,7 @@ class Pursuit(TableLearner):
         self.lambda_ = None if lambda_ is None else check_number("lambda", lambda_, 0, 1e100)
         # Not the memory's lambda, whose default shrinks with the objects of all the participants who share it in a fit.
         smoothing = _LAMBDA if self.lambda_ is None else self.lambda_
-        self.traits = replace(self.traits, smoothing=smoothing, scores=Pursuit._shares)
+        self.traits = replace(self.traits, smoothing=smoothing, scores=Pursuit._shares, overwrite=Pursuit._overwrite)
 
     def _smoothing(self, objects: int) -> float:
         return min(_LAMBDA, 0.1 / objects) if self.lambda_ is None else self.lambda_
@@ -81,6 +82,10 @@ class Pursuit(TableLearner):
         objects = len(self.memory.columns)
         return shares(self.associations(), self._smoothing(objects), objects)
 
+    def _overwrite(self, words: np.ndarray, entries: Strengths) -> None:
+        _forget(self.memory, words)
+        self.place_all(_place, entries)
+
     @staticmethod
     def hear(memory: Hypotheses, beliefs: np.ndarray, trial: Trial) -> None:
         links = memory.table.links
@@ -101,7 +106,27 @@ class Pursuit(TableLearner):
 
     @staticmethod
     def has_room(memory: Hypotheses) -> bool:
-        return fits_a_trial(memory.table) and heaps.fits(memory.heaps, memory.table.per_trial, 1)
+        return _has_room(memory)
+
+
+@inline
+def _has_room(memory: Hypotheses) -> bool:
+    return fits_a_trial(memory.table) and heaps.fits(memory.heaps, memory.table.per_trial, 1)
+
+
+@kernel
+def _forget(memory: Hypotheses, words: np.ndarray) -> None:
+    for word in words:
+        for link in memory.heaps.arena[heaps.extent(memory.heaps, word)]:
+            memory.table.links[link]["strength"] = 0
+
+
+@kernel
+def _place(memory: Hypotheses, entries: Strengths, k: int) -> int:
+    while k < len(entries.words) and _has_room(memory):
+        _change(memory, _link(memory, entries.words[k], entries.objects[k]), entries.values[k])
+        k += 1
+    return k
 
 
 @inline

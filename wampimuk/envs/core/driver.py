@@ -75,6 +75,7 @@ class Driver:
         self.observers: Sequence[Observer] = ()
         self.watchers: Sequence[Observer] = ()
         self.on_goal: Callable[[], int] | None = None
+        self.before_trial: Callable[[], None] | None = None  # if set, a Python learner gets one trial at a time
         self._after: Closure | None = None
         self.trials = self.known = self.changes = self.goal_trial = self.limit = 0
         self.unwire()
@@ -218,7 +219,7 @@ class Driver:
                     missing = life.words["acquired"] == 0
                     end = row + self._script.safe_trials(block.words[row:end], missing, wanted)
                 end = row + 1 if self.traits.revises else end
-                self._script.ask(self.learner, block.rows(row, end), life.numbers, life.words["referent"], self.beliefs)
+                self._script.ask(self.learner, block.rows(row, end), life, self.before_trial)
             self._advance(reader, row, end - row, False, row)
 
     def _advance(self, loop: Closure, where: int, count: int, watch: bool, row: int = 0) -> None:

@@ -1,11 +1,12 @@
 """Lets a Python learner into the trial loop: it answers a block of trials, and the loop then plays those answers."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from wampimuk.base.errors import InputError, check_whole
+from wampimuk.envs.core.loop import LifetimeArrays
 from wampimuk.envs.learner import CompiledLearner, LearnerTraits, Setting, Trial, Trials, Weighted, believe
 from wampimuk.envs.trials.source import Block
 
@@ -34,8 +35,9 @@ class Scripted(CompiledLearner):
             believe(beliefs, trial.words[k], answers[cursor[0], k])
         cursor[0] += 1
 
-    def ask(self, learner: Any, block: Block, numbers: np.ndarray, gold: np.ndarray, beliefs: np.ndarray) -> None:
-        """Show the learner these trials. `numbers` renumbers the objects, and `gold` has each word's referent."""
+    def ask(self, learner: Any, block: Block, life: LifetimeArrays, before_trial: Callable[[], None] | None) -> None:
+        """Show the learner these trials: all at once, or one by one if `before_trial` must come before each."""
+        numbers, gold, beliefs = life.numbers, life.words["referent"], life.beliefs
         setting, name = self._setting, type(learner).__name__
         trials = Trials(*(np.full((len(block.words), size), -1, np.int32) for size in _widths(setting)))
         objects = np.where(block.objects < 0, -1, numbers[block.objects])
@@ -46,7 +48,7 @@ class Scripted(CompiledLearner):
             trials = ToldTrials(*trials, np.where(named, gold[block.words * named], -1))  # type: ignore[assignment]
         if width := block.weights.shape[1]:
             trials.weights[:, :width] = block.weights
-        answers = learner.learn(trials)
+        answers = learner.learn(trials) if before_trial is None else _one_by_one(learner, trials, before_trial)
         if self._traits.revises:
             if not isinstance(answers, Mapping):
                 raise InputError(f"{name} revises, so its learn must return a dict from words to their answers")
@@ -70,6 +72,19 @@ class Scripted(CompiledLearner):
             if len(firsts) >= wanted:
                 return int(places[firsts[wanted - 1]]) // words.shape[1] + 1
         return len(words)
+
+
+def _one_by_one(learner: Any, trials: Any, before_trial: Callable[[], None]) -> Any:
+    answers = []
+    for row in range(len(trials.words)):
+        trial = trials._make(part[row : row + 1] for part in trials)
+        trial.weights = trials.weights[row : row + 1]
+        before_trial()
+        answers.append(learner.learn(trial))
+    try:
+        return answers[0] if len(answers) == 1 else np.concatenate(answers)
+    except ValueError:  # they are not rows, which the caller reports
+        return None
 
 
 def _widths(setting: Setting) -> tuple[int, ...]:

@@ -1,29 +1,34 @@
 """`design`: what learners would do in an experiment, before it is run."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from itertools import repeat
 from pathlib import Path
 from typing import Annotated, Any
 
-import joblib
 import numpy as np
 import pandas as pd
 
-from wampimuk.agents.learners.choice import checked
+from wampimuk.agents.learners.choice import checked, rule_of
 from wampimuk.analysis.designs import Designed
 from wampimuk.base.errors import InputError, check_whole
 from wampimuk.base.keywords import Choice, Jobs, Out, Overwrite, Seed, spelled_out
+from wampimuk.base.parallel import in_parallel
 from wampimuk.base.progress import track
 from wampimuk.datasets.people.designs import make_designs, trial_lists
 from wampimuk.datasets.people.logs import COLUMNS, TEST, Session, read_log
-from wampimuk.experiments.design.checks import Plan, power, recovery
+from wampimuk.experiments.design.plan import Plan, simulated, with_responses
+from wampimuk.experiments.design.power import Studies
+from wampimuk.experiments.design.recovery import recovery
 from wampimuk.experiments.fitting import is_log, noting
-from wampimuk.experiments.fitting.likelihood import Tests, respond
-from wampimuk.experiments.fitting.search import make_families
+from wampimuk.experiments.fitting.families import make_families, opened
+from wampimuk.experiments.fitting.likelihood import Likelihood
 from wampimuk.experiments.results.exporting import export
 from wampimuk.experiments.results.stored import keeping, package_versions
 from wampimuk.experiments.sweep.study import read_toml
 
-_PARTICLES = 50  # simulated participants for each trial list
+_PARTICLES = 100  # simulated participants for each real one
+_MOST_PARTICLES = 2000  # for a trial list that many share
 
 
 @spelled_out()
@@ -48,20 +53,13 @@ def design(
     seed, jobs = check_whole("seed", seed, 0), check_whole("jobs", jobs, 1, 1024)
     choice, notes = checked({"choice": choice}).get("choice"), list[str]()
     with keeping(out, overwrite) as keep_results:
-        truths, families = make_families(learners, {}, False), make_families(learners, bounds or {}, True, opened=True)
+        truths = make_families(learners, {}, False)
+        families = [opened(each, bounds or {}) for each in truths]
         sessions, name = _sessions(data, seed, encoding, notes)
-        plan = Plan(sessions, truths, families, choice, seed)
-        tables = {"trials": _log(sessions), **_simulate(plan)}
+        plan = Plan(with_responses(sessions, repeat("")), truths, families, choice, seed)
+        tables = {"trials": _log(plan.sessions), **_simulate(plan)}
         if checks:
-            work = [joblib.delayed(recovery)(plan, k) for k, each in enumerate(families) if each.bounds]
-            work += [joblib.delayed(plan.scan)(k) for k in range(len(families))] * (len(families) > 1)
-            done = list(
-                track(joblib.Parallel(jobs, return_as="generator", max_nbytes=None)(work), "Checking", len(work))
-            )
-            if recovered := [each for each in done if isinstance(each, pd.DataFrame)]:
-                tables["recovery"] = pd.concat(recovered, ignore_index=True)
-            if len(families) > 1:
-                tables["power"] = power(plan, done[len(recovered) :])
+            tables |= _check(plan, jobs, noting(notes))
         about = {"data": name, "seed": seed, "choice": choice, "notes": notes, "versions": package_versions()}
         keep_results(result := Designed(about | {"participants": plan.each, "learners": plan.names}, tables))
     if out is not None:
@@ -81,35 +79,45 @@ def _sessions(data: Any, seed: int, encoding: str, notes: list[str]) -> tuple[li
 
 
 def _log(sessions: Sequence[Session]) -> pd.DataFrame:
-    """Without the responses to tests. A choice's stays, since what is taught next depends on it."""
     rows = [(each.participant, row) for each in sessions for row in each.rows]
     mark = ";" if any(" " in name for _, row in rows for name in row.words + row.objects) else " "
-    cells = [
-        (who, *row[:3], *(mark.join(names) for names in row[3:6]), row.response * (row.kind != TEST))
-        for who, row in rows
-    ]
+    cells = [(who, *row[:3], *(mark.join(names) for names in row[3:6]), row.response) for who, row in rows]
     log = pd.DataFrame(cells, columns=list(COLUMNS))
     return log.assign(trial=pd.to_numeric(log["trial"], downcast="integer"))
 
 
 def _simulate(plan: Plan) -> dict[str, pd.DataFrame]:
     """Each learner's expected accuracy, and a log of one study."""
-    logs, means, log = {}, {}, _log(plan.sessions)
-    for number, truth in enumerate(plan.truths):
-        chances = (tests := Tests(plan.sessions, truth, _PARTICLES, 2 * plan.seed, plan.choice, True)).chances({})
-        picks = respond(chances[:, :1], np.random.default_rng([plan.seed, number]))[0]
-        own = logs[truth.named({})] = log.copy()
-        own.loc[own["kind"] == TEST, "response"] = [
-            each.row.objects[k] for each, k in zip(tests.probes, picks, strict=True)
-        ]
-        scored = pd.DataFrame({"accuracy": tests.accuracy(chances), "chance": 1 / tests.cohort.sizes})
-        means[truth.named({})] = (
-            scored.assign(condition=[each.row.condition for each in tests.probes])
-            .dropna()
-            .groupby("condition", sort=False)
-            .mean()
-        )
+    logs, means = {}, {}
+    for number, (name, truth) in enumerate(zip(plan.names, plan.truths, strict=True)):
+        model = Likelihood(plan.sessions, truth, _PARTICLES, plan.seed, plan.choice, most=_MOST_PARTICLES)
+        accuracy = model.predict({}).accuracy
+        conditions = [row.condition for row in model.table.rows]
+        tests = pd.DataFrame({"condition": conditions, "accuracy": accuracy, "chance": 1 / model.table.sizes})
+        means[name] = tests.dropna().groupby("condition", sort=False).mean()
+        learner = truth.make()
+        rng = np.random.default_rng([plan.seed, number])
+        logs[name] = _log(simulated(plan.sessions, learner, rule_of(learner, choice=plan.choice), rng))
     return {
         "predictions": pd.concat(means, names=["learner"]).reset_index(),
         "simulated": pd.concat(logs, names=["learner"]).reset_index(level="learner").reset_index(drop=True),
     }
+
+
+def _check(plan: Plan, jobs: int, note: Callable[[str], None]) -> dict[str, pd.DataFrame]:
+    """The tables of recovery, if any learner has parameters, and of power, if there are several learners."""
+    recovering = [k for k, each in enumerate(plan.families) if each.bounds]
+    calls: list[Callable[[], Any]] = [partial(recovery, plan, k) for k in recovering]
+    studies = Studies(plan) if len(plan.families) > 1 else None
+    if studies:
+        calls += [partial(studies.fit, family) for family in plan.families]
+    done = list(track(in_parallel(calls, jobs), "Checking", len(calls)))
+    for k, recovered in zip(recovering, done, strict=False):
+        for name in sorted(plan.families[k].bounds.keys() - set(recovered["parameter"])):
+            note(f"{plan.names[k]}'s {name} has no effect in this design, so it cannot be recovered")
+    tables = {}
+    if recovered := [each for each in done[: len(recovering)] if len(each)]:
+        tables["recovery"] = pd.concat(recovered, ignore_index=True)
+    if studies:
+        tables["power"] = studies.power(done[len(recovering) :])
+    return tables

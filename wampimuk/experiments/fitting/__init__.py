@@ -1,7 +1,6 @@
 """`fit`: score learners against people, find their best parameters, and cross-validate them."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,11 +15,12 @@ from wampimuk.base.storage import data_folder
 from wampimuk.datasets.people.designs import make_designs
 from wampimuk.datasets.people.experiments import read_experiments
 from wampimuk.datasets.people.logs import read_log
-from wampimuk.experiments.fitting.accuracies import Means, fit_accuracies, means_of
+from wampimuk.experiments.fitting.accuracies import Accuracies, from_designs, with_sessions
 from wampimuk.experiments.fitting.choices import make_askers
-from wampimuk.experiments.fitting.laboratory import Laboratory
-from wampimuk.experiments.fitting.responses import Study, fit_responses
-from wampimuk.experiments.fitting.search import make_families
+from wampimuk.experiments.fitting.families import make_families
+from wampimuk.experiments.fitting.outcome import remarks
+from wampimuk.experiments.fitting.responses import Responses
+from wampimuk.experiments.fitting.study import Study
 from wampimuk.experiments.results.stored import keeping, package_versions
 from wampimuk.experiments.sweep.study import read_toml
 
@@ -49,8 +49,8 @@ def fit(
 
     `data` is a trial log, whose responses are fitted by their likelihood. Or it has group accuracies: a design file, a
     folder of tables or an .rda file of XSLmodels, by default the folder `xsl` of the real data. `learners` is one or a
-    list of names, `module:Class` strings, classes or objects. `bounds` gives ranges to search, in place of the
-    learners' own or besides them.
+    list of names, `module:Class` strings, classes or objects. An object's parameters are fitted unless they
+    differ from their defaults. `bounds` gives ranges to search, in place of the learners' own or besides them.
     """
     participants, seed = check_whole("participants", participants, 1, limits.RUNS), check_whole("seed", seed, 0)
     jobs, choice = check_whole("jobs", jobs, 1, 1024), checked({"choice": choice}).get("choice")
@@ -64,24 +64,42 @@ def fit(
                 f"there are no experiments in {path}: name a folder of your own, or run `wampimuk data fetch xsl`"
             )
         notes: list[str] = []
-        about = {"data": path.resolve().name, "seed": seed, "notes": notes, "versions": package_versions()}
-        result: Fit | ResponseFit
+        about = {"data": path.resolve().name, "seed": seed, "versions": package_versions()}
+        kind: type[Fit | ResponseFit]
+        fitter: Responses | Accuracies
         if is_log(path):
             sessions = read_log(path, encoding, noting(notes))
             folds = _folds(folds, len({each.participant for each in sessions}))
-            study = Study(sessions, str(by), folds, participants, seed, choice, search)
-            found, tables = fit_responses(study, families, make_askers(askers or _ASKERS), jobs)
-            result = ResponseFit(about | {"learners": found, "folds": folds, "by": by}, tables)
+            study = Study(sessions, str(by), folds, seed)
+            fitter = Responses(study, make_askers(askers or _ASKERS), participants, choice, search)
+            kind = ResponseFit
+            about |= {"folds": folds, "by": by}
         else:
             if by != "pooled" or askers:
                 raise InputError(f"by and askers are for a trial log, and {path} has group accuracies")
-            designs = make_designs(read_toml(path)) if path.suffix.lower() == ".toml" else None
-            conditions = means_of(designs) if designs else read_experiments(path, encoding, notes)
-            laboratory = partial(Means, designs) if designs else partial(Laboratory, conditions)
-            folds = _folds(folds, len(conditions))
-            found, tables = fit_accuracies(families, conditions, laboratory, folds, (participants, seed, choice, jobs))
-            result = Fit(about | {"learners": found, "folds": folds}, tables)
-        keep_results(result)
+            if path.suffix.lower() == ".toml":
+                measured = from_designs(make_designs(read_toml(path)), seed)
+            else:
+                measured = with_sessions(read_experiments(path, encoding, notes))
+            folds = _folds(folds, len(measured))
+            fitter = Accuracies(measured, folds, participants, seed, choice)
+            kind = Fit
+            about |= {"folds": folds}
+
+        waiting = [family.named({}) for family in families]
+        finished: dict[str, Any] = {}
+        try:
+            for finished, tables in fitter.fit(families, jobs):
+                name = waiting.pop(0)
+                for remark in remarks(name, finished[name]):
+                    noting(notes)(remark)
+                unfinished = [f"this run stopped before it had fitted {', '.join(waiting)}"] if waiting else []
+                result = kind(about | {"learners": finished, "notes": notes + unfinished}, tables)
+                keep_results(result)  # now, in case a later learner fails or is interrupted
+        finally:
+            if finished and waiting:
+                specs = "; ".join(each["spec"] for each in finished.values())
+                log.warning(f"these fits were finished{f', and are in {out}' if out else ''}: {specs}")
     return result
 
 

@@ -1,103 +1,136 @@
 """Fitting learners to group accuracies, and predicting conditions that were held out."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NamedTuple
 
-import joblib
 import numpy as np
 import pandas as pd
 
-from wampimuk.agents.learners.choice import rule_of
 from wampimuk.base.errors import InputError
+from wampimuk.base.parallel import in_parallel
 from wampimuk.base.progress import track
 from wampimuk.datasets.people.designs import Design, trial_lists
 from wampimuk.datasets.people.experiments import Condition
-from wampimuk.envs.learner import learner_traits
-from wampimuk.experiments.fitting.cohort import Cohort
-from wampimuk.experiments.fitting.likelihood import chances_of, places
-from wampimuk.experiments.fitting.search import Family, Search
+from wampimuk.datasets.people.logs import STUDY, TEST, Row, Session
+from wampimuk.experiments.fitting.families import Family
+from wampimuk.experiments.fitting.likelihood import Likelihood
+from wampimuk.experiments.fitting.outcome import describe
+from wampimuk.experiments.fitting.search import Objective, Optimum, Score, Search
 
 _LISTS = 20  # of each condition of a design
 
 
-class Means:
-    """Stands in for a `Laboratory`, where all that is known of a condition is its design and its mean accuracy."""
+class Measured(NamedTuple):
+    """A condition, and sessions that stand for it. Its tests are its words in order, or all go into one mean."""
 
-    def __init__(self, designs: Mapping[str, Design], participants: int, learner: Any, seed: int, choice: Any) -> None:
-        sessions = trial_lists({name: replace(each, participants=_LISTS) for name, each in designs.items()}, seed // 2)
-        self._cohort, self._choice = Cohort(sessions, learner, -(-participants // _LISTS), seed), choice
-        probes, self.people = self._cohort.probes, np.array([each.accuracy for each in designs.values()])
-        self._targets = places(probes, [each.row.targets for each in probes])
-        self._conditions = np.array([each.session // _LISTS for each in probes])
-
-    def predict(self, learner: Any) -> np.ndarray:
-        rule = rule_of(learner, "proportional", choice=self._choice)
-        chances = chances_of(self._cohort.strengths(learner), self._cohort.sizes, rule)
-        right = chances[np.arange(len(chances)), :, self._targets].mean(axis=1)
-        return np.bincount(self._conditions, right) / np.bincount(self._conditions)
-
-    def errors(self, predicted: np.ndarray) -> np.ndarray:
-        return (predicted - self.people) ** 2
+    condition: Condition
+    sessions: Sequence[Session]
 
 
-def means_of(designs: Mapping[str, Design]) -> list[Condition]:
-    """Each with one item, its mean."""
-    if lacking := [name for name, each in designs.items() if each.accuracy is None]:
-        raise InputError(f"the condition {lacking[0]!r} has no accuracy to fit: `wampimuk design` needs none")
-    return [Condition(name, "", each.participants, {"mean": each.accuracy or 0}) for name, each in designs.items()]
+def with_sessions(conditions: Sequence[Condition]) -> list[Measured]:
+    found = []
+    for condition in conditions:
+        seen = tuple(dict.fromkeys(name for _, scene in condition.trials for name in scene))
+        rows = [Row("", 0, STUDY, tuple(dict.fromkeys(words)), tuple(scene)) for words, scene in condition.trials]
+        for word in condition.accuracy:
+            rows.append(Row("", 0, TEST, (word,), tuple(condition.offered.get(word, seen)), (word,)))
+        found.append(Measured(condition, [Session("", tuple(rows))]))
+    return found
 
 
-def fit_accuracies(
-    families: Sequence[Family],
-    conditions: Sequence[Condition],
-    laboratory: Callable[..., Any],
-    folds: int,
-    running: tuple[int, int, Any, int],
-) -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:
-    """Each learner's settings, and the tables. `running` is the participants, the seed, the choice and the jobs."""
-    fold = np.random.default_rng(running[1]).permutation(len(conditions)) % (folds or 1) + 1
-    found = {family.named({}): _fit(family, conditions, laboratory, fold, *running) for family in families}
-    people = [
-        (each.name, each.description, each.participants, number if folds else 0, word, share)
-        for each, number in zip(conditions, fold, strict=True)
-        for word, share in each.accuracy.items()
-    ]
-    items = pd.DataFrame(people, columns=["condition", "description", "participants", "fold", "word", "people"])
-    predictions = pd.concat(
-        [items.assign(learner=name, **each) for name, (_, each) in found.items()], ignore_index=True
-    )
-    settings = {name: each for name, (each, _) in found.items()}
-    return settings, {"predictions": predictions[["learner", *items, "model", "held_out"]]}
+def from_designs(designs: Mapping[str, Design], seed: int) -> list[Measured]:
+    """Each has one item, its mean."""
+    found = []
+    for name, design in designs.items():
+        if design.accuracy is None:
+            raise InputError(f"the condition {name!r} has no accuracy to fit: `wampimuk design` needs none")
+        condition = Condition(name, "", design.participants, {"mean": design.accuracy})
+        found.append(Measured(condition, trial_lists({name: replace(design, participants=_LISTS)}, seed)))
+    return found
 
 
-def _fit(
-    family: Family,
-    conditions: Sequence[Condition],
-    laboratory: Callable[..., Any],
-    fold: np.ndarray,
-    participants: int,
-    seed: int,
-    choice: Any,
-    jobs: int,
-) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-    """One learner's settings, and its predictions: fitted to all the conditions, and to those of the other folds."""
-    learner = family.make()
-    participants = 1 if learner_traits(learner).deterministic else participants
-    # The final scores use new participants, so that the search cannot profit from its own random numbers.
-    final = laboratory(participants, learner, 2 * seed, choice)
-    rough = laboratory(-(-participants // 10), learner, 2 * seed + 1, choice)
-    rough.predict(learner)  # a learner that cannot take part says so before any progress is shown
-    search = Search(family, rough, seed)
-    weights = np.array([each.participants for each in conditions])
-    left_out = range(fold.max() + 1 if fold.max() > 1 else 1)  # fold 0 is empty
-    searches = (joblib.delayed(search.best)(weights * (fold != k)) for k in left_out)
-    running = joblib.Parallel(jobs if family.bounds else 1, return_as="generator", max_nbytes=None)(searches)
-    best = list(track(running, family.named({}), len(left_out)))
+class _Model:
+    """A family's predictions for some conditions. An item is an accuracy that people gave."""
 
-    model = final.predict(family.make(**best[0]))
-    held_out, item_fold = np.full(len(model), np.nan), fold.repeat([len(each.accuracy) for each in conditions])
-    for k in left_out[1:]:
-        held_out[item_fold == k] = (final.predict(family.make(**best[k])) if family.bounds else model)[item_fold == k]
-    settings = {"spec": family.fitted(best[0], choice), "parameters": best[0], "fold_parameters": best[1:]}
-    return settings | {"bounds": family.bounds, "participants": participants}, {"model": model, "held_out": held_out}
+    def __init__(
+        self, measured: Sequence[Measured], family: Family, participants: int, seed: int, choice: float | None
+    ) -> None:
+        sessions = [session for each in measured for session in each.sessions]
+        self._particles = -(-participants * len(measured) // len(sessions))
+        self._likelihood = Likelihood(sessions, family, self._particles, seed, choice)
+        self.exact = self._likelihood.exact
+        items, people, weights = [], list[float](), list[float]()
+        for condition, own in measured:
+            tests = sum(row.kind == TEST for session in own for row in session.rows)
+            items.append(len(people) + np.arange(tests) % len(condition.accuracy))
+            people += condition.accuracy.values()
+            weights += [condition.participants] * len(condition.accuracy)
+        self._items = np.concatenate(items)  # of each test
+        self._tests = np.bincount(self._items)
+        self._people, self._weights = np.array(people), np.array(weights)
+
+    def predict(self, parameters: Mapping[str, float]) -> np.ndarray:
+        return np.bincount(self._items, self._likelihood.predict(parameters).accuracy) / self._tests
+
+    def score(self, parameters: Mapping[str, float]) -> Score:
+        """The squared error, as the log-likelihood of means whose variance is a quarter over their participants."""
+        predicted = self.predict(parameters)
+        misses = predicted - self._people
+        variances = 0 if self.exact else np.abs(predicted * (1 - predicted)) / (self._particles * self._tests)
+        error = np.sqrt(((4 * self._weights * misses) ** 2 * variances).sum())
+        return Score(-2 * (self._weights * misses**2).sum(), error)
+
+
+@dataclass(frozen=True)
+class Accuracies:
+    measured: Sequence[Measured]
+    folds: int
+    participants: int
+    seed: int
+    choice: float | None
+
+    @property
+    def _fold_of_each(self) -> np.ndarray:
+        """From 1 up. Fold 0 is empty, so leaving it out leaves every condition."""
+        return np.random.default_rng(self.seed).permutation(len(self.measured)) % (self.folds or 1) + 1
+
+    def fit(self, families: Sequence[Family], jobs: int) -> Iterator[tuple[dict[str, Any], dict[str, pd.DataFrame]]]:
+        """After each learner, the settings and the tables of all so far."""
+        items = pd.DataFrame(
+            [
+                (each.name, each.description, each.participants, fold if self.folds else 0, word, share)
+                for (each, _), fold in zip(self.measured, self._fold_of_each, strict=True)
+                for word, share in each.accuracy.items()
+            ],
+            columns=["condition", "description", "participants", "fold", "word", "people"],
+        )
+        for family in families:  # a learner that cannot take part says so before any work is done
+            _Model(self.measured[:1], family, 1, 0, self.choice).predict({})
+        settings, frames = {}, []
+        for family in families:
+            name = family.named({})
+            searches = [partial(self._search, family, fold) for fold in range(self.folds + 1)]
+            optima = list(track(in_parallel(searches, jobs if family.bounds else 1), name, len(searches)))
+            # The final scores use new participants, so that the search cannot profit from its own random numbers.
+            final = _Model(self.measured, family, self.participants, 2 * self.seed, self.choice)
+            model = final.predict(optima[0].parameters)
+            held_out = np.full(len(items), np.nan)
+            for fold, optimum in enumerate(optima[1:], 1):
+                predicted = model if optimum.parameters == optima[0].parameters else final.predict(optimum.parameters)
+                held_out = np.where(items["fold"] == fold, predicted, held_out)
+            frames.append(items.assign(learner=name, model=model, held_out=held_out))
+            settings[name] = describe(family, optima[0].parameters, family.bounds, optima, self.choice) | {
+                "fold_parameters": [each.parameters for each in optima[1:]],
+                "participants": 1 if final.exact else self.participants,
+            }
+            predictions = pd.concat(frames, ignore_index=True)[["learner", *items, "model", "held_out"]]
+            yield dict(settings), {"predictions": predictions}
+
+    def _search(self, family: Family, left_out: int) -> Optimum:
+        if not family.bounds:
+            return Optimum({}, Score(np.nan), True)
+        kept = [each for each, fold in zip(self.measured, self._fold_of_each, strict=True) if fold != left_out]
+        model = _Model(kept, family, -(-self.participants // 10), 2 * self.seed + 1, self.choice)
+        return Search(Objective(model.score, family.bounds, family.defaults(), model.exact), self.seed).best()

@@ -1,20 +1,27 @@
 """Askers against people's choices of what to have named."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.optimize import minimize_scalar
 
 from wampimuk import registry
 from wampimuk.base.compiled import Closure, rule
 from wampimuk.base.errors import InputError
 from wampimuk.base.specs import label
+from wampimuk.datasets.people.logs import CHOOSE
 from wampimuk.envs.asking.asker import Asker, Sight
-from wampimuk.experiments.fitting.cohort import Cohort
+from wampimuk.envs.learner import BELIEF, learner_traits
+from wampimuk.experiments.fitting.participants import Participants
+from wampimuk.experiments.fitting.study import Part, Predicted, Study, filled
+from wampimuk.experiments.fitting.trial_table import NONE, TrialTable, padded
+from wampimuk.experiments.fitting.weights import LEAST_CHANCE
 
 _LEAST = 0.001  # exploration, so that no choice is impossible
+_MOST_PARTICLES = 50  # at a choice, where none share a memory
 
 
 def make_askers(specs: Any) -> dict[str, Asker]:
@@ -26,32 +33,72 @@ def make_askers(specs: Any) -> dict[str, Asker]:
     return askers
 
 
-def pointing(cohort: Cohort, learner: Any, askers: Sequence[Asker]) -> np.ndarray:
+def fit_askers(
+    study: Study, rows: pd.DataFrame, learner_for: Callable[[Part], Any], askers: Mapping[str, Asker], particles: int
+) -> tuple[dict[str, dict[str, float]], dict[str, pd.DataFrame]]:
+    """Each asker's exploration in each group, and its rows. It sees the learner that was fitted to the tests."""
+    explores: dict[str, dict[str, float]] = {name: {} for name in askers}
+    found: dict[str, list[Predicted]] = {name: [] for name in askers}
+    for part in study.parts(rows):
+        sessions, numbers = study.sessions_with(rows, part.fitted | part.predicted)
+        learner = learner_for(part)
+        table = TrialTable(sessions, CHOOSE, spelled=bool(learner_traits(learner).accumulates))
+        participants = Participants(table, learner, min(particles, _MOST_PARTICLES), study.seed, shared=False)
+        picked, sizes = table.probes.responses, table.sizes
+        counted = part.fitted[numbers] & (picked != NONE)
+        kept = part.predicted[numbers]
+        for name, chances in zip(askers, _pointing(participants, learner, list(askers.values())), strict=True):
+            of_picks = chances[np.arange(len(picked)), picked]
+            explore = getattr(askers[name], "explore", None)
+            if explore is None:
+                explore = _best_exploration(of_picks[counted], sizes[counted])
+            on_targets = (_explored(chances, sizes[:, None], explore) * table.targeted()).sum(axis=1)
+            on_targets[table.probes.targets == NONE] = np.nan
+            logs = np.log(np.maximum(_explored(of_picks, sizes, explore), LEAST_CHANCE))
+            found[name].append(Predicted(part.fold > 0, numbers[kept], on_targets[kept], logs[kept]))
+            if not part.fold:
+                explores[name][part.group] = explore
+    return explores, {name: filled(rows, each) for name, each in found.items()}
+
+
+def _pointing(participants: Participants, learner: Any, askers: Sequence[Asker]) -> np.ndarray:
     """(askers, probes, width): the chance that each points at each object offered, when it does not explore."""
-    found = np.zeros((len(askers), *cohort.shape))
-    asked = np.array([[*each.asked, *[0] * (cohort.shape[2] - len(each.asked))] for each in cohort.probes], np.int32)
-    for glimpse, reading in cohort.live(learner):
-        answers = glimpse.answers
-        claims = np.bincount(answers[answers >= 0], minlength=glimpse.setting.objects).astype(np.int32)
-        beliefs = np.zeros(len(answers), [("answer", "i4"), ("next", "i4")])
-        beliefs["answer"] = answers
-        seen = reading.offered, claims[reading.offered], asked[reading.probes], cohort.sizes[reading.probes], beliefs
-        for asker, own in zip(askers, found, strict=True):
-            weights = np.zeros(reading.offered.shape)
-            if not Closure(_weigher(asker.weigh), asker.new_memory(glimpse.setting), *seen, weights)():
-                raise InputError(f"{type(asker).__name__}.weigh failed with the error shown above")
-            weights = np.where(weights.any(axis=1, keepdims=True), weights, reading.offered >= 0)
-            own[reading.probes, reading.particles] = weights / weights.sum(axis=1, keepdims=True)
-    return found.mean(axis=2)
+    table = participants.table
+    offered = table.questions.offered[table.probes.questions]
+    asked_before = padded(table.asked).clip(0)
+    sizes = table.sizes
+    found = np.zeros((len(askers), *offered.shape))
+    for classroom in participants.classrooms(learner):
+        own_probes = table.probes_of(classroom.questions)
+        for _, asked in classroom.lesson(learner):
+            probes = own_probes[np.isin(table.probes.questions[own_probes], asked)]
+            shown = offered[probes] != NONE
+            objects = np.where(shown, classroom.driver.life.numbers[offered[probes]], NONE)
+            glimpse = classroom.driver.glimpse()
+            answers = glimpse.answers
+            claims = np.bincount(answers[answers >= 0], minlength=glimpse.setting.objects).astype(np.int32)
+            beliefs = np.zeros(len(answers), BELIEF)
+            beliefs["answer"] = answers
+            seen = objects, claims[objects], asked_before[probes], sizes[probes], beliefs
+            for asker, own in zip(askers, found, strict=True):
+                weights = np.zeros(objects.shape)
+                if not Closure(_weigher(asker.weigh), asker.new_memory(glimpse.setting), *seen, weights)():
+                    raise InputError(f"{type(asker).__name__}.weigh failed with the error shown above")
+                weights = np.where(weights.any(axis=1, keepdims=True), weights, shown)
+                own[probes] += weights / weights.sum(axis=1, keepdims=True)
+    return found / participants.particles
 
 
-def best_exploration(chances: np.ndarray, sizes: np.ndarray) -> float:
+def _best_exploration(chances: np.ndarray, sizes: np.ndarray) -> float:
     """From the chances of the objects that were chosen, without exploration."""
-    found = minimize_scalar(lambda e: -np.log(explored(chances, sizes, e)).sum(), bounds=(_LEAST, 1), method="bounded")
-    return float(found.x)
+
+    def cost(explore: float) -> float:
+        return -np.log(_explored(chances, sizes, explore)).sum()
+
+    return float(minimize_scalar(cost, bounds=(_LEAST, 1), method="bounded").x)
 
 
-def explored(chances: np.ndarray, sizes: np.ndarray, explore: float) -> np.ndarray:
+def _explored(chances: np.ndarray, sizes: np.ndarray, explore: float) -> np.ndarray:
     return (1 - explore) * chances + explore / sizes
 
 

@@ -1,142 +1,95 @@
-"""The likelihood of people's responses under a learner, and the search for the parameters that make it greatest."""
+"""The likelihood of people's responses under a learner, by the best method that the learner and the log allow."""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
-from typing import Any
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
 
-import numpy as np
-from scipy.optimize import minimize
-
-from wampimuk.agents.learners.choice import Rule, carried, chance, checked, rule_of, weigh_up
-from wampimuk.base.compiled import compiled
+from wampimuk.agents.learners.choice import Rule, rule_of
 from wampimuk.datasets.people.logs import Session
-from wampimuk.experiments.fitting.cohort import Cohort, Probe
-from wampimuk.experiments.fitting.search import Bounds, Family, Ranges
+from wampimuk.envs.learner import learner_traits
+from wampimuk.experiments.fitting.branching import Branching
+from wampimuk.experiments.fitting.families import Bounds, Family
+from wampimuk.experiments.fitting.forward import Forward
+from wampimuk.experiments.fitting.resampling import Resampling
+from wampimuk.experiments.fitting.reweighing import Reweighing
+from wampimuk.experiments.fitting.search import Objective, Score
+from wampimuk.experiments.fitting.trial_table import NONE, TrialTable
+from wampimuk.experiments.fitting.weights import Predictions
 
-CHOOSING: Bounds = {"choice": (0.02, 20.0), "lapse": (0.001, 1.0)}
-"""What a fit to responses searches besides a learner's own parameters. No response is ever quite impossible."""
+CHOOSING: Bounds = {"choice": (0.02, 20.0), "lapse": (0.001, 0.999)}
+"""What a fit to responses searches besides a learner's own parameters.
 
-_LEAST = 1e-9  # a response's chance, where the lapse is held at 0
-_STARTS = 2
+No response is ever quite impossible, and none quite random, where a search could not tell which way to go.
+"""
 
-
-def places(probes: Sequence[Probe], names: Sequence[Sequence[str]]) -> np.ndarray:
-    """For each probe, the place among its objects of the first of its names, or -1."""
-    found = [probe.row.objects.index(each[0]) if any(each) else -1 for probe, each in zip(probes, names, strict=True)]
-    return np.array(found, np.int64)
+_USUAL_CHOOSING = {"choice": 1.0, "lapse": 0.25}
 
 
-class Tests:
-    """The tests of some sessions, under one family of learners. Parameters may include those of CHOOSING."""
+class Method(Protocol):
+    def predict(self, learner: Any, rule: Rule) -> Predictions: ...
+
+
+class Likelihood:
+    """The tests of some sessions, under one family of learners. Parameters may include those of CHOOSING.
+
+    Each session gets `particles`. Sessions that have the same trials pool theirs where they can, up to `most`.
+    """
 
     def __init__(
-        self, sessions: Sequence[Session], family: Family, particles: int, seed: int, choice: Any, apart: bool = False
+        self,
+        sessions: Sequence[Session],
+        family: Family,
+        particles: int,
+        seed: int,
+        choice: float | None = None,
+        most: int = 0,
     ) -> None:
-        self.family, self._choice = family, choice
-        self.cohort = Cohort(sessions, family.make(), particles, seed, apart=apart)
-        probes = self.probes = self.cohort.probes
-        self.responses = places(probes, [[each.row.response] for each in probes])
-        self.targets = places(probes, [each.row.targets for each in probes])
-        words: dict[tuple[int, str], int] = {}
-        self._words = np.array(
-            [words.setdefault((each.session, each.row.words[0]), len(words)) for each in probes], int
-        )
-        self._order = np.argsort(self._words, kind="stable")
-        self._last: tuple[Any, ...] = None, None, None
+        self._family, self._choice = family, choice
+        learner = family.example()
+        traits = learner_traits(learner)
+        self.table = TrialTable(sessions, spelled=bool(traits.accumulates))
+        self.exact = bool(traits.deterministic or traits.verifies)
+        self._method: Method
+        if traits.verifies:
+            self._method = Forward(self.table)
+        elif traits.deterministic or not (self.table.retested() & (self.table.probes.responses != NONE)).any():
+            pooled = particles * len(sessions) // max(len(self.table.lists), 1)
+            self._method = Reweighing(self.table, learner, max(particles, min(pooled, most)), seed)
+        else:
+            self.table = TrialTable(sessions, apart=True, spelled=bool(traits.accumulates))
+            method = Resampling if traits.separable and traits.overwrite else Branching
+            self._method = method(self.table, learner, particles, seed)
+        self.resamples = isinstance(self._method, Resampling | Branching)
+        self._own: dict[str, float] | None = None
+        self._learner: Any = None
 
-    def chances(self, parameters: Mapping[str, float]) -> np.ndarray:
-        """(probes, particles, width): of picking each object offered."""
-        choosing = {name: value for name, value in parameters.items() if name in CHOOSING.keys() - self.family.bounds}
-        own = {name: value for name, value in parameters.items() if name not in choosing}
-        if own != self._last[0]:
-            learner = self.family.make(**own)
-            self._last = own, learner, self.cohort.strengths(learner)
-        rule = rule_of(self._last[1], "proportional", **{"choice": self._choice} | choosing)
-        return chances_of(self._last[2], self.cohort.sizes, rule)
+    def predict(self, parameters: Mapping[str, float]) -> Predictions:
+        """Every call draws the same random numbers."""
+        own, choosing = split(self._family, parameters)
+        if own != self._own:
+            self._learner = self._family.make(**own)
+            self._own = own
+        return self._method.predict(self._learner, rule_of(self._learner, **{"choice": self._choice} | choosing))
 
-    def logs(self, chances: np.ndarray, responses: np.ndarray | None = None) -> np.ndarray:
-        """(sets, probes): the log chance of each response given the earlier ones of its set, or 0 if there is none."""
-        return _filter(chances, self.responses[None] if responses is None else responses, self._order, self._words)
+    def objective(self, bounds: Bounds, counted: Any = slice(None), known: Mapping[str, float] = {}) -> Objective:
+        """The log-likelihood of the probes that are `counted`, with the `known` parameters held."""
 
-    def accuracy(self, chances: np.ndarray) -> np.ndarray:
-        """(probes,) the chance of picking the target, or NaN where there is none."""
-        return np.where(self.targets < 0, np.nan, chances[np.arange(len(chances)), :, self.targets].mean(axis=1))
+        def score(parameters: dict[str, float]) -> Score:
+            found = self.predict({**known, **parameters})
+            return Score(found.logs[counted].sum(), math.sqrt(max(found.variances[counted].sum(), 0)))
 
-
-def respond(chances: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """(particles, probes): the place that each picks."""
-    sums = chances.cumsum(axis=2)
-    return np.ascontiguousarray((sums <= rng.random((*chances.shape[:2], 1)) * sums[:, :, -1:]).sum(axis=2).T)
+        cheap = CHOOSING.keys() - self._family.bounds if self.exact and isinstance(self._method, Reweighing) else ()
+        return Objective(score, bounds, _USUAL_CHOOSING | self._family.defaults(), self.exact, cheap)
 
 
-def open_bounds(family: Family, choice: Any, search: bool) -> Bounds:
+def split(family: Family, parameters: Mapping[str, float]) -> tuple[dict[str, float], dict[str, float]]:
+    """Those that the learner is made with, and those of its choice rule."""
+    choosing = {name: value for name, value in parameters.items() if name in CHOOSING and name not in family.bounds}
+    own = {name: value for name, value in parameters.items() if name not in choosing}
+    return own, choosing
+
+
+def open_bounds(family: Family, choice: float | None) -> Bounds:
     """The family's, with those of CHOOSING that are not set."""
-    fixed = {*carried(family.make()), *checked({"choice": choice}), *family.given}
-    return {name: ends for name, ends in CHOOSING.items() if search and name not in fixed} | family.bounds
-
-
-class Climb:
-    """Nelder and Mead's search, from the best points of an even scan. `score` gives a row of log-likelihoods to sum."""
-
-    def __init__(self, bounds: Bounds, seed: int, score: Callable[[dict[str, float]], np.ndarray]) -> None:
-        self._ranges, self._score = Ranges(bounds, seed) if bounds else None, score
-
-    @cached_property
-    def _scanned(self) -> np.ndarray:
-        assert self._ranges
-        return np.array([self._score(self._ranges.parameters(point)) for point in self._ranges.points[:256]])
-
-    def best(self, counted: Any = slice(None), starts: int = _STARTS) -> dict[str, float]:
-        """The parameters with the greatest sum over the entries that are `counted`."""
-        if not (ranges := self._ranges):
-            return {}
-        low, high = ranges.box.T
-
-        def cost(point: np.ndarray) -> float:
-            """The box is folded, since a simplex that is clipped to a wall stays there."""
-            return -self._score(ranges.parameters(inside(point)))[counted].sum()
-
-        def inside(point: np.ndarray) -> np.ndarray:
-            return low + (high - low) * np.abs((point + 1) % 2 - 1)
-
-        found = []
-        for k in np.argsort(-self._scanned[:, counted].sum(axis=1), kind="stable")[:starts]:
-            start = (ranges.points[k] - low) / (high - low)
-            simplex = np.vstack([start, start + np.diag(np.where(start < 0.5, 0.2, -0.2))])
-            options = {"initial_simplex": simplex, "xatol": 0.01, "fatol": 0.02, "maxfev": 100 * len(start)}
-            found.append(minimize(cost, start, method="Nelder-Mead", options=options))
-        return ranges.parameters(inside(min(found, key=lambda each: each.fun).x))
-
-
-@compiled
-def chances_of(strengths: np.ndarray, sizes: np.ndarray, rule: Rule) -> np.ndarray:
-    chances = np.zeros(strengths.shape)
-    for probe, size in enumerate(sizes):
-        for particle in range(strengths.shape[1]):
-            own = strengths[probe, particle, :size]
-            weighed = weigh_up(own, size, rule)
-            for place in range(size):
-                chances[probe, particle, place] = chance(own[place], size, weighed, rule)
-    return chances
-
-
-@compiled
-def _filter(chances: np.ndarray, responses: np.ndarray, order: np.ndarray, words: np.ndarray) -> np.ndarray:
-    """A particle filter for each word of a session: a response reweighs the particles for that word's later tests."""
-    logs, weights = np.zeros(responses.shape), np.empty(chances.shape[1])
-    for number in range(len(responses)):
-        word = -1
-        for probe in order:
-            if words[probe] != word:
-                word = words[probe]
-                weights.fill(1 / len(weights))
-            place = responses[number, probe]
-            if place >= 0:
-                total = 0.0
-                for particle in range(len(weights)):
-                    weights[particle] *= max(chances[probe, particle, place], _LEAST)
-                    total += weights[particle]
-                for particle in range(len(weights)):
-                    weights[particle] /= total
-                logs[number, probe] = np.log(total)
-    return logs
+    fixed = {*family.given, *(() if choice is None else ("choice",))}
+    return {name: ends for name, ends in CHOOSING.items() if name not in fixed} | family.bounds

@@ -7,13 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from wampimuk.agents.learners.choice import rule_of
 from wampimuk.analysis.reports.page import COLOURS, Page
 from wampimuk.datasets.people.logs import STUDY, TEST, Session
 from wampimuk.datasets.people.logs import Row as Trial
-from wampimuk.experiments.fitting.cohort import Cohort
-from wampimuk.experiments.fitting.likelihood import Climb, chances_of
-from wampimuk.experiments.fitting.search import Family, make_family
+from wampimuk.experiments.fitting.families import make_family
+from wampimuk.experiments.fitting.likelihood import Likelihood
+from wampimuk.experiments.fitting.search import Objective, Score, Search
 from wampimuk.experiments.replications.rows import Row, table
 from wampimuk.experiments.results.folders import claim, try_to_publish
 
@@ -41,9 +40,11 @@ def replicate(out: Path | None, overwrite: bool = False) -> list[Row]:
         rows, predicted = [], {}
         for name, (spec, published) in _MODELS.items():
             family = make_family(spec, {}, True)
-            predict = partial(_predict, Cohort(_sessions(), family.make(), 1, 0), family)
-            best = Climb(family.bounds, 0, lambda each: -_ANSWERS * 10 * (predict(each) - PEOPLE).ravel() ** 2).best()  # noqa: B023
-            shares = predicted[name] = predict(best)
+            model = Likelihood(_sessions(), family, 1, 0)
+            # Which object is guessed changes no cell, so one simulated participant is exact.
+            objective = Objective(partial(_score, model), family.bounds, family.defaults(), exact=True)
+            best = Search(objective, 0).best().parameters
+            shares = predicted[name] = _predict(model, best)
             fitted = ", ".join(f"{key} {value:.3g}" for key, value in best.items())
             rows.append(
                 Row(
@@ -61,16 +62,19 @@ def _sessions() -> list[Session]:
     for size, lag in product(_SIZES, _LAGS):
         scenes = [tuple(f"{trial}.{k}" for k in range(size)) for trial in range(lag + 1)]
         rows = [Trial("", 0, STUDY, (str(trial),), scene) for trial, scene in enumerate(scenes[:-1])]
-        rows += [Trial("", 0, TEST, ("0",), (old, *scenes[-1][1:])) for old in scenes[0]]
+        rows += [Trial("", 0, TEST, ("0",), (old, *scenes[-1][1:]), (old,)) for old in scenes[0]]
         sessions.append(Session("", tuple(rows)))
     return sessions
 
 
-def _predict(cohort: Cohort, family: Family, parameters: Mapping[str, float]) -> np.ndarray:
+def _score(model: Likelihood, parameters: Mapping[str, float]) -> Score:
+    return Score(-2 * _ANSWERS * ((_predict(model, parameters) - PEOPLE) ** 2).sum())
+
+
+def _predict(model: Likelihood, parameters: Mapping[str, float]) -> np.ndarray:
     """Like PEOPLE. The guess is the object that is remembered best."""
-    learner = family.make(**parameters)
-    repeated = chances_of(cohort.strengths(learner), cohort.sizes, rule_of(learner, "proportional"))[:, 0, 0]
-    sessions = np.array([each.session for each in cohort.probes])
+    repeated = model.predict(parameters).accuracy
+    sessions = model.table.probes.sessions
     cells = [np.sort(repeated[sessions == k]) for k in range(sessions.max() + 1)]
     return np.reshape([(each[-1], each[:-1].mean()) for each in cells], (len(_SIZES), len(_LAGS), 2)).swapaxes(1, 2)
 

@@ -208,7 +208,7 @@ def make_observers(
     keepers += [FirstGuesses()] if isinstance(learner, Crossmodal) else []
     observers: dict[str, Observer] = {"curves": Curve()}
     if forced_choice is not None:
-        tests = ForcedChoice(forced_choice, len(source.gold.objects), rule_of(learner, "strongest", choice=choice))
+        tests = ForcedChoice(forced_choice, len(source.gold.objects), rule_of(learner, choice=choice))
         observers["forced_choice"] = DrawnChoice(tests) if tests.rule.temperature else tests
     elif choice is not None:
         raise InputError("choice says how the learner picks at a test, so it needs forced_choice")

@@ -13,7 +13,7 @@ from wampimuk.base.keywords import Out, Overwrite, spelled_out
 from wampimuk.base.progress import progress
 from wampimuk.envs.learner import learner_traits
 from wampimuk.envs.trials.corpus import Corpus, Talk
-from wampimuk.experiments.fitting.search import Family, make_families
+from wampimuk.experiments.fitting.families import Family, make_families
 from wampimuk.experiments.results.stored import keeping, package_versions
 from wampimuk.experiments.talk import tuning
 from wampimuk.experiments.talk.cues import measure_cues

@@ -7,7 +7,8 @@ import numpy as np
 
 from wampimuk.base.progress import progress
 from wampimuk.envs.trials.corpus import Corpus
-from wampimuk.experiments.fitting.search import Family, Ranges
+from wampimuk.experiments.fitting.families import Family
+from wampimuk.experiments.fitting.search import Ranges
 from wampimuk.experiments.talk.listening import Listener
 
 

@@ -1,5 +1,6 @@
 """A sparse word-by-object table of strengths, for compiled learners."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ from scipy.sparse import coo_array
 
 from wampimuk.base import limits
 from wampimuk.base.compiled import inline, kernel
+from wampimuk.envs.core.observer import Strengths
 from wampimuk.envs.learner import NO_ANSWER, CompiledLearner
 
 LINK = np.dtype([("strength", "f8"), ("word", "i4"), ("object", "i4")])
@@ -138,6 +140,14 @@ class TableLearner(CompiledLearner):
 
     def grow(self) -> None:
         self.memory = self.memory._replace(table=grown(self.memory.table))
+
+    def place_all(self, place: Callable[[Any, Strengths, int], int], entries: Strengths) -> None:
+        """`place` adds entries to the memory from a given one on, while there is room, and returns the next."""
+        done = 0
+        while done < len(entries.words) or not self.has_room(self.memory):
+            if not self.has_room(self.memory):
+                self.grow()
+            done = place(self.memory, entries, done)
 
     def associations(self) -> coo_array:
         links = self.memory.table.links[1 : self.memory.table.used[0] + 1]

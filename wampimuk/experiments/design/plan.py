@@ -1,0 +1,67 @@
+"""An experiment that is yet to be run, and simulated responses to it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from wampimuk.agents.learners.choice import Rule
+from wampimuk.datasets.people.logs import TEST, Session
+from wampimuk.envs.learner import learner_traits
+from wampimuk.experiments.fitting.families import Family
+from wampimuk.experiments.fitting.participants import Participants
+from wampimuk.experiments.fitting.trial_table import TrialTable
+from wampimuk.experiments.fitting.weights import chances_of
+
+
+@dataclass(frozen=True)
+class Plan:
+    sessions: Sequence[Session]  # with no responses to tests
+    truths: Sequence[Family]  # the learners as given
+    families: Sequence[Family]  # the same, with their parameters open
+    choice: float | None
+    seed: int
+
+    @property
+    def names(self) -> list[str]:
+        return [each.named({}) for each in self.truths]
+
+    @cached_property
+    def groups(self) -> list[list[list[Session]]]:
+        """Each participant's sessions, grouped by the conditions that they are in."""
+        people, groups = defaultdict(list), defaultdict(list)
+        for each in self.sessions:
+            people[each.participant].append(each)
+        for own in people.values():
+            groups[frozenset(row.condition for each in own for row in each.rows)].append(own)
+        return list(groups.values())
+
+    @property
+    def each(self) -> int:
+        """Participants in a condition, on average."""
+        return round(sum(map(len, self.groups)) / len(self.groups))
+
+
+def with_responses(sessions: Sequence[Session], responses: Iterable[str]) -> list[Session]:
+    """The sessions with these responses to their tests. A choice's stays, since what is taught next depends on it."""
+    left = iter(responses)
+    return [
+        replace(each, rows=tuple(row._replace(response=next(left)) if row.kind == TEST else row for row in each.rows))
+        for each in sessions
+    ]
+
+
+def simulated(sessions: Sequence[Session], learner: Any, rule: Rule, rng: np.random.Generator) -> list[Session]:
+    """The sessions, each with the responses of a simulated participant of its own."""
+    traits = learner_traits(learner)
+    table = TrialTable(sessions, apart=not traits.deterministic, spelled=bool(traits.accumulates))
+    picks = np.zeros(len(table.rows), np.int64)
+    for questions, strengths in Participants(table, learner, 1, int(rng.integers(2**31))).strengths(learner):
+        chances = chances_of(strengths, table.questions.sizes[questions.start : questions.stop], rule)[:, :, 0]
+        probes = table.probes_of(questions)
+        sums = chances[table.probes.questions[probes] - questions.start].cumsum(axis=1)
+        picks[probes] = (sums <= rng.random((len(probes), 1)) * sums[:, -1:]).sum(axis=1)
+    return with_responses(sessions, (row.objects[pick] for row, pick in zip(table.rows, picks, strict=True)))
