@@ -13,6 +13,7 @@ from wampimuk.datasets.counts.tallies import POOLED, gather
 from wampimuk.datasets.tables.cells import decode, unpack
 
 _Record = dict[str, Any]
+_LABELME = "is in labelme's JSON, which is not read: convert the folder to COCO, with labelme's labelme2coco.py"
 
 
 def read_coco(path: Path, encoding: str, notes: list[str]) -> Counts:
@@ -22,6 +23,8 @@ def read_coco(path: Path, encoding: str, notes: list[str]) -> Counts:
         data = json.loads(text, object_hook=_without_outline)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not well-formed JSON: {error}") from error
+    if isinstance(data, dict) and "shapes" in data and "annotations" not in data:
+        raise InputError(f"{path} {_LABELME}")
     for part in ("images", "annotations", "categories"):
         if not (isinstance(data, dict) and isinstance(data.get(part), list)):
             raise InputError(
@@ -45,6 +48,14 @@ def read_coco(path: Path, encoding: str, notes: list[str]) -> Counts:
     if empty := len(scenes) - np.count_nonzero(np.bincount(images)):
         notes.append(f"skipped images with no annotation: {empty:,}")
     return gather(words, scenes, rows, images, np.ones(len(rows)), images)
+
+
+def refuse_labelme_folder(folder: Path) -> None:
+    """labelme writes a JSON file for each photograph, with its shapes near the top."""
+    for path in sorted(path for path in folder.rglob("[!.]*.json") if path.is_file())[:10]:
+        with path.open("rb") as file:
+            if b'"shapes"' in file.read(2**12):
+                raise InputError(f"{path} {_LABELME}")
 
 
 def _without_outline(record: _Record) -> _Record:

@@ -13,7 +13,7 @@ from wampimuk.base import limits
 from wampimuk.base.errors import InputError, check_choice, check_number
 from wampimuk.base.keywords import options_of, spelled_out
 from wampimuk.base.progress import log
-from wampimuk.datasets.counts import annotations, coco, transcripts
+from wampimuk.datasets.counts import ade20k, coco, labelme, transcripts
 from wampimuk.datasets.counts.matrix import Counts
 from wampimuk.datasets.counts.options import Reading
 from wampimuk.datasets.counts.tallies import POOLED, finish, respell
@@ -75,9 +75,10 @@ def _collection(path: Path, encoding: str, notes: list[str]) -> Counts | None:
         found = (file for file in path.rglob("*") if file.suffix.lower() in (".xml", ".cha"))
         root, files = path, sorted(file for file in found if "/." not in f"/{file.relative_to(path).as_posix()}")
         if not files:
+            coco.refuse_labelme_folder(path)
             raise InputError(f"{path} is a folder with no XML annotations or .cha transcripts: name a file in it")
     elif path.suffix.lower() == ".mat":
-        return annotations.read_ade20k(path, notes)
+        return ade20k.read_ade20k(path, notes)
     elif path.name.lower().endswith((".json", ".json.gz", ".json.bz2", ".json.xz")):
         return coco.read_coco(path, encoding, notes)
     elif path.suffix.lower() == ".zip" and (packed := unpack(path, ".cha")):
@@ -86,7 +87,7 @@ def _collection(path: Path, encoding: str, notes: list[str]) -> Counts | None:
         contents = ((file.relative_to(root).as_posix(), unpack(file)[file.name]) for file in chats)
         return transcripts.read_chat(root, contents, encoding)
     if files[0].suffix.lower() == ".xml":
-        return annotations.read_labelme(path, files, notes)
+        return labelme.read_labelme(path, files, encoding, notes)
     return None
 
 
