@@ -1,12 +1,13 @@
 """Which row of a table of counts is its header, and what each column means. What is in doubt is refused."""
 
 import re
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from wampimuk.base.errors import InputError, check_choice
+from wampimuk.datasets.tables.boxes import LABELS, box_columns, is_box
 from wampimuk.datasets.tables.cells import TOP, UNSAVED, Cells, key, matches
 from wampimuk.datasets.tables.columns import check_filled, check_widths, find_column, listed, split_header
 from wampimuk.datasets.tables.numerals import NUMBER
@@ -84,6 +85,9 @@ def find_layout(grid: Cells, hints: Hints, notes: list[str]) -> "Layout":
     plain |= {key(name) for name in astuple(hints) if name}
     roles = {"words": layout.word, "situations": layout.situation, "images": layout.image, "counts": layout.count}
     used.add(layout.image)
+    if layout.boxes:
+        notes.append(f"counted each row as one object, since {layout.named(layout.boxes)} say where it is")
+        used.update(layout.boxes)
     if layout.aside is not None and layout.situation is None and hints.layout != "list":
         notes.append("no column is named scene, so there is one situation (--situation-column names another)")
     guesses = {role: header[at] for role, at in roles.items() if at is not None and key(header[at]) not in plain}
@@ -143,7 +147,7 @@ class Layout:
     """A table's rows of data, and the places of the columns that matter.
 
     Where `word` or `situation` is None, those run across the header of a wide table. Without `counts`, each row is one.
-    `aside` is `image`, once that column can have no other role.
+    `aside` is `image`, once that column can have no other role. `boxes` are the columns of an object's coordinates.
     """
 
     def __init__(self, header: list[str], body: Cells, numeric: np.ndarray, hints: Hints) -> None:
@@ -160,6 +164,11 @@ class Layout:
         keys = list(map(key, header))
         usual = (keys.index(name) for name in map(key, IMAGES) if name in keys)
         self.image = next(usual, None) if self.aside is None else self.aside
+        self.boxes = self.find_boxes()
+        if self.boxes:
+            self.word = self.box_label()
+            self.aside = self.image
+            self.hints = replace(hints, layout="instances")
         try:
             self.counts = self.settle()
         except InputError:
@@ -178,6 +187,31 @@ class Layout:
 
     def named(self, places: list[int]) -> str:
         return listed([self.header[at] for at in places])
+
+    def box_label(self) -> int | None:
+        return find_column(self.body.source, self.header, LABELS) if self.word is None else self.word
+
+    def find_boxes(self) -> list[int]:
+        """The columns of coordinates, if each row is an object at some place in a photograph."""
+        counted = self.count is not None and key(self.header[self.count]) in map(key, (*_SURELY_COUNTS, "n"))
+        if counted or self.hints.count is not None or self.hints.layout not in (None, "instances"):
+            return []
+        label = self.box_label()
+        places = [at for at in box_columns(self.header) if at not in (label, self.situation, self.image)]
+        names = [self.header[at] for at in places]
+        pictured = self.image not in (None, label)
+        if pictured and label is not None and len(places) > 1:  # perhaps only a point
+            return places
+        # A wide table of many situations may have a few that are called top, left and so on.
+        if not is_box(names) or 4 * max(len(places), 4) < np.count_nonzero(self.numbers):
+            return []
+        repeated = label is not None and len(np.unique(self.body.cells[:, label])) < len(self.body.cells)
+        if pictured or repeated or self.hints.layout == "instances":
+            return places
+        raise self.refuse(
+            f"{listed(names)} could be a box's coordinates or situations: give --layout instances to count each row "
+            "as one object, or --layout wide"
+        )
 
     def spare(self, *, numeric: bool) -> list[int]:
         """The columns without a role that hold mostly numbers, or mostly text. Row numbers are left out."""
