@@ -1,5 +1,6 @@
 import io
 import shutil
+import struct
 import tarfile
 import zipfile
 
@@ -103,3 +104,44 @@ def test_refusals(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "IMAGE_PIXELS", 100)
     with pytest.raises(InputError, match="too many pixels"):
         read_image(save(tmp_path / "big.png"))
+
+
+RAMP = np.arange(256).reshape(16, 16)
+
+
+@pytest.mark.parametrize(
+    ("levels", "grey"),
+    [
+        (np.float32(RAMP / 255), RAMP),
+        (np.float32(RAMP[:4] / 255), RAMP[:4]),  # a dark picture stays dark
+        (np.float32(RAMP[:4]), RAMP[:4]),
+        (np.int32(RAMP[:4]), RAMP[:4]),
+        (np.float32(RAMP / 127.5 - 1), RAMP),
+        (np.float32(RAMP / 250), RAMP),
+        (np.int32(RAMP * 257), RAMP),
+        (np.int32(RAMP * 8_000_000), RAMP),
+        (np.int32(RAMP * 8 - 1000), RAMP),
+        (np.float32(RAMP * 0), RAMP * 0),
+    ],
+)
+def test_float_and_32_bit_grey(tmp_path, levels, grey):
+    np.testing.assert_array_equal(read_image(save(tmp_path / "a.tif", levels)), np.dstack([grey] * 3))
+
+
+def test_unsigned_32_bit_grey(tmp_path):
+    path = save(tmp_path / "a.tif", np.uint32(RAMP * 0x01010101).view(np.int32))
+    sample_format = struct.Struct("<HHIH")  # TIFF's tag 339 is 2 for signed levels, and 1 for unsigned
+    path.write_bytes(path.read_bytes().replace(sample_format.pack(339, 3, 1, 2), sample_format.pack(339, 3, 1, 1)))
+    np.testing.assert_array_equal(read_image(path)[..., 0], RAMP)
+
+
+def test_16_bit_grey_with_a_transparent_level(tmp_path):
+    levels = np.array([[0, 1000, 1001, 40 * 256]], np.uint16)
+    assert read_image(save(tmp_path / "a.png", levels, transparency=1000))[0, :, 0].tolist() == [0, 255, 3, 40]
+    assert read_image(save(tmp_path / "a.pgm", levels))[0, :, 0].tolist() == [0, 3, 3, 40]
+
+
+def test_missing_pixels_are_refused_with_the_cause(tmp_path):
+    save(tmp_path / "a.tif", np.array([[0.5, np.nan]], np.float32))
+    with pytest.raises(InputError, match="has pixels that are NaN"):
+        read_images(tmp_path)

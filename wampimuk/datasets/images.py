@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, TiffImagePlugin
 
 from wampimuk.base import limits
 from wampimuk.base.errors import InputError
@@ -20,6 +20,7 @@ _SUFFIXES = frozenset(
     ".avif .bmp .gif .heic .heif .jfif .jpe .jpeg .jpg .pbm .pgm .png .ppm .tif .tiff .webp".split()  # noqa: SIM905
 )
 _TINY = 64  # an image no wider or higher than this is kept in memory once it has been checked
+_DIMMEST = 16  # if no level reaches this, white is not 255: the image would be all but black
 _CIFAR_RECORD = 2 + 3 * 32 * 32
 
 
@@ -78,14 +79,16 @@ def read_images(path: str | Path) -> ImageSet:
     if "fine_label_names.txt" in by_name:
         return _cifar(path, {name: files[inner] for name, inner in by_name.items()})
     names, tags, loaders, unreadable = [], [], [], []
+    cause = ""  # of the first that is unreadable
     found = [name for name in files if name.suffix.lower() in _SUFFIXES]
     if any(name.suffix == ".desc" for name in files):  # ESP also ships every image again, as a thumbnail
         found = [name for name in found if name.parent.name != "thumbnails"]
     for name in track(found, "Checking images", len(found), minor=True):
         try:
             pixels = _decode(files[name], str(name), draft=True)
-        except InputError:
+        except InputError as error:
             unreadable.append(str(name))
+            cause = cause or f" ({error})"
             continue
         if description := by_name.get(f"{name.name}.desc"):
             lines = files[description]().decode("utf-8-sig", "replace").splitlines()
@@ -95,9 +98,11 @@ def read_images(path: str | Path) -> ImageSet:
         names.append(str(name))
         loaders.append(pixels.copy if max(pixels.shape) <= _TINY else partial(_decode, files[name], str(name)))
     if not names:
-        raise InputError(f"{path} holds no readable images" + (f" (it has {unreadable[0]})" if unreadable else ""))
+        raise InputError(f"{path} holds no readable images{cause}")
     if unreadable:
-        log.warning("left out %d unreadable of %d images: %s", len(unreadable), len(found), ", ".join(unreadable))
+        log.warning(
+            "left out %d unreadable of %d images: %s%s", len(unreadable), len(found), ", ".join(unreadable), cause
+        )
     return ImageSet(tuple(names), tuple(tags), tuple(loaders), tuple(unreadable))
 
 
@@ -170,8 +175,8 @@ def _decode(read: Callable[[], bytes], name: str, draft: bool = False) -> np.nda
             if draft:
                 image.draft(None, (_TINY + 1, _TINY + 1))
             ImageOps.exif_transpose(image, in_place=True)
-            if image.mode.startswith("I"):  # 16-bit grey, which convert would clip to white
-                image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+            if image.mode.startswith(("I", "F")):  # Pillow's convert would clip these, and not scale them
+                image = _eight_bit_grey(image, name)
             if image.has_transparency_data:
                 image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
             return np.asarray(image.convert("RGB"))
@@ -181,6 +186,32 @@ def _decode(read: Callable[[], bytes], name: str, draft: bool = False) -> np.nda
         raise InputError(f"too many pixels in {name}: the limit is {limits.IMAGE_PIXELS:,}") from error
     except Exception as error:  # each of Pillow's decoders fails in its own way
         raise InputError(f"{name} is not a readable image: use JPEG, PNG, GIF, BMP, TIFF or WebP") from error
+
+
+def _eight_bit_grey(image: Image.Image, name: str) -> Image.Image:
+    """A grey image of 16 or 32 bits, with its transparent level made white."""
+    levels = np.asarray(image)
+    if image.mode == "I" and getattr(image, "tag_v2", {}).get(TiffImagePlugin.SAMPLEFORMAT, (1,)) == (1,):
+        levels = levels.view(np.uint32)  # Pillow holds unsigned levels as signed ones
+    if not np.isfinite(levels).all():
+        raise InputError(f"{name} has pixels that are NaN or infinite: fill them in")
+    if image.mode.startswith("I;16") or (image.mode == "I" and image.format != "TIFF"):
+        grey = levels >> 8
+    else:
+        black, white = _black_and_white(float(levels.min()), float(levels.max()))
+        grey = np.rint(255 * (levels.astype(float) - black) / (white - black))
+    if "transparency" in image.info:
+        grey = np.where(levels == image.info["transparency"], 255, grey)
+    return Image.fromarray(grey.astype(np.uint8))
+
+
+def _black_and_white(lowest: float, highest: float) -> tuple[float, float]:
+    """Floats and 32-bit levels have no fixed white. The custom is 1 or 255, and any other range is stretched."""
+    if lowest >= 0 and highest <= 1:
+        return 0, 1
+    if lowest >= 0 and _DIMMEST <= highest <= 255:
+        return 0, 255
+    return min(lowest, 0), max(highest, 0)
 
 
 Images = ImageSet | Sequence[np.ndarray] | np.ndarray
