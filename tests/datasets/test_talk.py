@@ -117,3 +117,47 @@ def test_the_real_corpora(real):
     assert len({name for each in rollins for name in each.objects}) == 30
     assert len(read_gold(real("situated/rollins_gold.txt"))) == 34
     assert (len(fm), len({each.group for each in fm}), {len(each.cues) for each in fm}) == (4763, 24, {5})
+
+
+def objects_in(*cells):
+    return [each.objects for each in read_utterances(pd.DataFrame({"utterance": "look", "objects": cells}))]
+
+
+@pytest.mark.parametrize(
+    ("two", "one"),
+    [
+        ('c("dog", "hat")', "dog"),
+        ('c("dog", NA, "hat")', 'c("dog")'),
+        ("c(dog, hat)", "c(dog)"),
+        ('list("dog", "hat")', 'list("dog")'),
+        ("('dog', 'hat')", "('dog',)"),
+        ("{'dog', 'hat'}", "{dog}"),
+        ("['dog' 'hat']", "['dog', nan]"),
+        ('["dog","hat"]', '["dog", null]'),
+        ("[np.str_('dog'), np.str_('hat')]", "[np.str_('dog')]"),
+    ],
+)
+def test_lists_as_programs_write_them(two, one):
+    assert objects_in(two, one) == [["DOG", "HAT"], ["DOG"]]
+
+
+@pytest.mark.parametrize(
+    "none", ["nan", "NaN", "NULL", "null", "<NA>", "None", "character(0)", "c()", "list()", "set()", "[]", "['']"]
+)
+def test_marks_for_no_objects(none):
+    assert objects_in("dog hat", none) == [["DOG", "HAT"], []]
+
+
+def test_a_quoted_name_is_whole():
+    assert objects_in("['toy car']", "toy car", '["mum\'s hat", 7]') == [["TOY CAR"], ["TOY CAR"], ["MUM'S HAT", "7"]]
+
+
+def test_a_whole_number_is_one_object_however_written():
+    assert objects_in("7 10", "7.0", "[7.00, 7.5]", "c(10, 70)") == [["7", "10"], ["7"], ["7", "7.5"], ["10", "70"]]
+    assert read_gold({"dog": "7.0"}) == [("dog", "7")]
+
+
+def test_programs_marks_among_utterances_and_groups():
+    frame = pd.DataFrame({"utterance": ['c("a", "dog")', "NA", "na"], "objects": "dog", "family": ["1", "NA", "1.0"]})
+    found = [(each.words, each.group) for each in read_utterances(frame)]
+    assert found == [(["a", "dog"], "1"), ([], "1"), (["na"], "1")]

@@ -13,6 +13,7 @@ from wampimuk.base import limits
 from wampimuk.base.errors import InputError
 from wampimuk.base.progress import log
 from wampimuk.datasets.tables.columns import Column, listed, read_columns
+from wampimuk.datasets.tables.lists import quoted_names, unwrapped, without_decimals
 
 
 @dataclass(eq=False)
@@ -79,19 +80,15 @@ def _table(folder: Path, stem: str) -> Path | None:
 
 
 def _names(cell: str) -> list[str]:
-    return [_plain(name) for name in re.findall(r"[^\s,;|]+", cell)]
-
-
-def _plain(name: str) -> str:
-    """A program may have written 3 as 3.0."""
-    return re.sub(r"^(\d+)\.0+$", r"\1", name)
+    names = quoted_names(cell) or re.findall(r"[^\s,;|]+", unwrapped(cell))
+    return [without_decimals(name) for name in names]
 
 
 def _filled(column: Column) -> list[str]:
     cells = column.text
     if "" in cells:
         raise InputError(f"{column.where(cells.index(''))}: the {column.name} is missing")
-    return [_plain(cell) for cell in cells]
+    return [without_decimals(cell) for cell in cells]
 
 
 def _from_tables(folder: Path, encoding: str, note: Callable[[str], None]) -> list[Condition]:

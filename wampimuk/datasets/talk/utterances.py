@@ -17,6 +17,7 @@ from wampimuk.base.errors import InputError
 from wampimuk.base.progress import log
 from wampimuk.datasets.tables.cells import TOP, Cells, decode, frame_grid, key, read_grid, unpack
 from wampimuk.datasets.tables.columns import REMARK, check_filled, listed, pick_columns
+from wampimuk.datasets.tables.lists import quoted_names, unwrapped, without_decimals
 
 _COLUMNS = {
     "utterance": ["utterance", "utterances", "utt", "sentence", "words", "text"],
@@ -28,6 +29,8 @@ _KEYS = {name: set(map(key, spellings)) for name, spellings in _COLUMNS.items()}
 _CUE = re.compile("gaze|eyes|look|hand|touch|point|cue")
 _TEXT = {"", ".txt", ".text"}
 _TABLES = {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".pq"}
+_NO_OBJECT = {"NA", "N/A", "#N/A", "<NA>", "NAN", "NONE", "NULL", "UNDEFINED"}
+_NO_TEXT = {"NA", "N/A", "#N/A", "<NA>", "NaN", "NULL"}  # only as spelled here, since "na" and "nan" can be said
 _WORD = regex.compile(r"[\p{L}\p{N}_]\w*(?:['+-]\w+)*")  # the joiners within an emoji are \w too
 
 
@@ -49,7 +52,7 @@ def words_in(text: str) -> list[str]:
 def object_name(text: str) -> str:
     """In capitals, as the field writes meanings; or "" for a mark that stands for none."""
     name = " ".join(normalize("NFKC", text).strip(" \t[].'\"").upper().split())
-    return name if re.search(r"\w", name) and name not in ("NA", "N/A", "#N/A", "NONE") else ""
+    return without_decimals(name) if re.search(r"\w", name) and name not in _NO_OBJECT else ""
 
 
 def read_utterances(source: Any, encoding: str = "utf-8-sig") -> list[Utterance]:
@@ -103,12 +106,19 @@ def _from_file(path: Path, encoding: str) -> list[Utterance]:
 
 
 def _objects(cells: list[str], where: str) -> list[list[str]]:
-    """Names are apart by spaces, unless most of the cells that have several put commas, semicolons or bars there."""
+    """Names are apart by spaces, unless most of the cells that have several put commas, semicolons or bars there.
+
+    Nor are they if a program's list quotes a name with a space in it.
+    """
+    quoted = {cell: quoted_names(cell) for cell in set(cells)}
+    plain = {cell: ";".join(names) or unwrapped(cell) for cell, names in quoted.items()}
+    # The commas in a program's list of single words say nothing about the cells that were typed.
+    telling = [plain[cell] for cell in cells if plain[cell] == cell or re.search(r"\w\s+\w", plain[cell])]
     kinds = Counter(
-        min(2, len(re.findall(r"[^\s,;|][^,;|]*", cell))) for cell in cells if re.search(r"\w[\s,;|]", cell)
+        min(2, len(re.findall(r"[^\s,;|][^,;|]*", cell))) for cell in telling if re.search(r"\w[\s,;|]", cell)
     )
-    marked = kinds[2] >= max(kinds[1], 1)
-    split = {cell: re.split(r"[,;|]" if marked else r"[\s,;|]", cell) for cell in dict.fromkeys(cells)}
+    marked = kinds[2] >= max(kinds[1], 1) or any(" " in name for names in quoted.values() for name in names)
+    split = {cell: re.split(r"[,;|]" if marked else r"[\s,;|]", text) for cell, text in plain.items()}
     found = {cell: list(dict.fromkeys(filter(None, map(object_name, names)))) for cell, names in split.items()}
     if joined := sorted({name for each in found.values() for name in each if " " in name}):
         log.warning(f"{where}: spaces do not part the objects here, so each of these is one: {listed(joined, 3)}")
@@ -152,10 +162,11 @@ def _from_table(grid: Cells, name: str) -> list[Utterance]:
     # Together, so that a name with a space in it is the same in every column.
     cells = [cell for each in ("objects", "referent", *cues) for cell in texts.get(each, blank)]
     lists, rows = _objects(cells, grid.source), len(blank)
-    groups: Iterable[str] = accumulate(texts.get("group", blank), lambda above, cell: cell or above)
+    recordings = ["" if cell in _NO_TEXT else without_decimals(cell) for cell in texts.get("group", blank)]
+    groups: Iterable[str] = accumulate(recordings, lambda above, cell: cell or above)
     return [
         Utterance(
-            words_in(text),
+            [] if text in _NO_TEXT else words_in(unwrapped(text)),
             lists[row],
             group or name,
             lists[rows + row],
