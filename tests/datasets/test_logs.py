@@ -100,3 +100,46 @@ def test_a_participant_in_two_conditions(read):
 def test_mistakes_name_the_row(read, old, new, cause):
     with pytest.raises(InputError, match=cause):
         read(CLEAN.replace(old, new))
+
+
+@pytest.mark.parametrize("title", ["Pilot,,,,,,,\n,,,,,,,\n", "Pilot, March\n", ",,,,Stimuli,,Answers,\n", ""])
+@pytest.mark.parametrize("mark", [" ", ";", "|"])
+@pytest.mark.parametrize("study_end", [",,\n", "\n"])
+def test_a_title_above_a_log_whose_lists_hold_another_separator(read, title, mark, study_end):
+    rows = "".join(CLEAN.removeprefix(HEAD).replace("p1", f"p{k}") for k in range(30))
+    assert read(title + HEAD + rows.replace(" ", mark).replace(",,\n", study_end)) == read(HEAD + rows)
+
+
+def test_a_name_with_a_full_stop_or_in_full_width(read):
+    assert read(CLEAN.replace("dax na", "\uff44ax na.").replace("test", "Test.")) == read(CLEAN)
+
+
+@pytest.mark.parametrize(
+    ("header", "study", "test"),
+    [
+        ("word1,word2,object1,object2,object3", "dax,na,red cup,hat,", "na,,hat,red cup,pen"),
+        ("word,word2,object,object2,object3", "dax,na,red cup,hat,NA", "na,NA,hat,red cup,pen"),
+        ("word,word.1,object,object.1,object.2", "dax,na,red cup,hat,nan", "na,-,hat,red cup,pen"),
+        ("Word_0,Word_1,Object 10,Object 2,Object 1", "dax,na,,hat,red cup", "na,,pen,red cup,hat"),
+        ("word,word1,word2,objects", ",dax,na,red cup;hat", "na,,,hat;red cup;pen"),
+        ("words,objects,object1,object2,object3", "dax na,red cup;hat,,,", "na,,hat,red cup,pen"),
+    ],
+)
+def test_numbered_columns_are_the_trials_words_and_objects(read, header, study, test):
+    text = f"participant,trial,kind,{header},target,response\n1,1,study,{study},,\n1,2,test,{test},hat,red cup\n"
+    (session,) = read(text, notes := [])
+    assert [row[3:7] for row in session.rows] == [
+        (("dax", "na"), ("red cup", "hat"), (), ""),
+        (("na",), ("hat", "red cup", "pen"), ("hat",), "red cup"),
+    ]
+    assert not notes
+
+
+def test_every_unused_column_is_named_and_kept(read):
+    extra = ["gaze", "word2_onset", "object1", "target2", *(f"rating{k}" for k in range(8))]
+    head, *rows = CLEAN.splitlines()
+    text = "\n".join([",".join([head, *extra]), *(row + ",x" * len(extra) for row in rows)])
+    (session,) = read(text, notes := [])
+    assert len(notes) == 1 and all(repr(name) in notes[0] for name in extra)
+    assert [row._replace(others={}) for row in session.rows] == list(read(CLEAN)[0].rows)
+    assert session.rows[0].others == dict.fromkeys(extra, "x")

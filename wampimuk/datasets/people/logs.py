@@ -6,11 +6,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
 from wampimuk.base.errors import InputError
+from wampimuk.datasets.tables.cells import key
 from wampimuk.datasets.tables.columns import Column, listed, read_columns
+from wampimuk.datasets.tables.lists import unwrapped, without_decimals
 
 COLUMNS = "participant", "condition", "trial", "kind", "words", "objects", "target", "response"
 STUDY, TEST, CHOOSE = "study", "test", "choose"
@@ -19,8 +22,8 @@ _SYNONYMS = {
     "participant": ["participant_id", "subject", "subject_id", "id"],
     "trial": ["trial_index", "trial_number"],
     "kind": ["phase", "trial_kind"],
-    "words": ["word"],
-    "objects": ["object"],
+    "words": ["word", "word1"],
+    "objects": ["object", "object1"],
 }
 _KINDS = {
     STUDY: ("study", "train", "training", "learn", "learning", "exposure"),
@@ -28,7 +31,7 @@ _KINDS = {
     CHOOSE: ("choose", "choice", "select", "selection"),
 }
 _MARKS = r"[,;|\n]"
-_NOTHING = "", "na", "n/a", "#n/a", "nan", "null", "none", "undefined", "-"
+_NOTHING = "", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "undefined", "-"
 
 
 class Row(NamedTuple):
@@ -59,8 +62,14 @@ def read_log(path: Path, encoding: str, note: Callable[[str], None]) -> list[Ses
     participants, conditions, kinds = (
         _one_spelling(columns[n].text) if n in columns else blank for n in (*COLUMNS[:2], "kind")
     )
-    words, objects, targets, responses = _names([columns.get(name) for name in COLUMNS[4:]], len(numbers))
+    word_cells, word_columns = _listed_cells(columns, "words")
+    object_cells, object_columns = _listed_cells(columns, "objects")
+    picked = [columns[name].text if name in columns else blank for name in ("target", "response")]
+    words, objects, targets, responses = _names(word_cells, object_cells, picked)
     others = {name: _one_spelling(column.text) for name, column in columns.items() if name not in COLUMNS}
+    if unused := [name for name in others if name not in word_columns + object_columns]:
+        names = ", ".join(map(repr, unused))
+        note(f"learners are not shown the column{'s' * (len(unused) > 1)} {names}, which `fit --by` can group by")
     people: dict[str, list[tuple[int, Row]]] = defaultdict(list)
     for k, number in enumerate(numbers):
         if not participants[k] or ("condition" in columns and any(conditions) and not conditions[k]):
@@ -114,13 +123,42 @@ def _one_spelling(cells: list[str]) -> list[str]:
 
 
 def _plain(name: str) -> str:
-    """A program may have written 3 as 3.0."""
-    return re.sub(r"^(\d+)\.0+$", r"\1", " ".join(name.casefold().split()))
+    """Without its case, full-width letters, extra spaces or a final full stop."""
+    return without_decimals(" ".join(normalize("NFKC", name).casefold().split()).removesuffix("."))
 
 
-def _names(columns: list[Column | None], rows: int) -> list[list[tuple[str, ...]]]:
+def _listed_cells(columns: Mapping[str, Column], part: str) -> tuple[list[str], list[str]]:
+    """Each row's "words" or "objects" as one cell, and the headers that they came from.
+
+    They may be spread over numbered columns, such as word1 and word2, or word and word2.
+    """
+    main = columns[part]
+    pattern = re.compile(rf"{part.removesuffix('s')}s?(\d+)")
+    numbers = {each: int(found[1]) for each in columns.values() if (found := pattern.fullmatch(key(each.name)))}
+    if not numbers:
+        return main.text, [main.name]
+    spread = sorted({main, *numbers}, key=lambda each: (numbers.get(each, -1), each.at))
+    if key(main.name) == part and min(numbers.values()) <= 1:
+        # Beside a column of whole lists, the numbered ones matter only on the rows that it leaves empty.
+        cells = [whole if _is_name(whole) else row for whole, row in zip(main.text, _joined(spread), strict=True)]
+        if cells == main.text:
+            return cells, [main.name]
+    else:
+        cells = _joined(spread)
+    return cells, [each.name for each in spread]
+
+
+def _joined(columns: list[Column]) -> list[str]:
+    return [";".join(filter(_is_name, cells)) for cells in zip(*(each.text for each in columns), strict=True)]
+
+
+def _is_name(cell: str) -> bool:
+    """A trial with fewer words or objects leaves a cell blank or NA. "na" is a syllable."""
+    return cell in ("na", "Na") or cell.casefold() not in _NOTHING
+
+
+def _names(words: list[str], objects: list[str], picked: list[list[str]]) -> list[list[tuple[str, ...]]]:
     """The words, objects, targets and responses of each row."""
-    words, objects, *picked = (column.text if column else [""] * rows for column in columns)
     found = [_split(words, words), _split(objects, objects)]
     # An object may well be called "na", so such a name stands for nothing only where it is not offered.
     for cells in picked:
@@ -133,7 +171,7 @@ def _split(cells: list[str], column: list[str]) -> list[tuple[str, ...]]:
     """Spaces separate names too, unless that `column` has a list, with other marks, in which a name has a space."""
 
     def names(cell: str, marks: str) -> tuple[str, ...]:
-        parts = re.split(marks, re.sub(r"(?s)^c?[\[(](.*)[])]$", r"\1", cell))
+        parts = re.split(marks, unwrapped(cell))
         return tuple(filter(None, (_plain(part.strip("'\" ")) for part in parts)))
 
     marked = {name for cell in set(column) if re.search(_MARKS + r"|^\[", cell) for name in names(cell, _MARKS)}
@@ -144,7 +182,7 @@ def _split(cells: list[str], column: list[str]) -> list[tuple[str, ...]]:
 
 def _kind(text: str, where: str) -> str:
     for kind, names in _KINDS.items():
-        if text.casefold() in names:
+        if _plain(text) in names:
             return kind
     raise InputError(f"{where}: the kind of a trial is study, test or choose, not {text!r}; leave other rows out")
 

@@ -157,11 +157,22 @@ def _separator(sample: list[str], headers: Collection[str]) -> str:
     for mark in "\t;| " if decimals else "\t;|, ":
         rows = [line.split(mark.strip(" ") or None) for line in lines]
         for width, count in Counter(len(row) for row in rows if len(row) > 1).most_common(1):
-            first = next(row for row in rows if len(row) == width)
-            found[mark] = count, mark != " " and any(key(cell) in headers for cell in first)
+            found[mark] = count, 0 if mark == " " else _names_in_header(rows, width, headers)
     most = max((count for count, _ in found.values()), default=0)
     likely = [mark for mark, (count, named) in found.items() if 2 * count > most or (named and 4 * count >= most)]
     return max(likely, key=lambda mark: found[mark][1], default=",")
+
+
+def _names_in_header(rows: list[list[str]], width: int, headers: Collection[str]) -> int:
+    """How many of `headers` head a table whose rows mostly have `width` cells."""
+
+    def names(row: list[str]) -> int:
+        return len({key(cell) for cell in row}.intersection(headers))
+
+    usual = [row for row in rows if len(row) == width]
+    # A spreadsheet pads a title to the table's width, so the header may be further down. One name there may be a word.
+    most = max((names(row) for row in rows[:TOP] if len(row) >= width), default=0)
+    return most if most > 1 and len(usual) > 1 else min(names(usual[0]), 1)
 
 
 def _delimited(source: str, text: str, headers: Collection[str]) -> Cells:
