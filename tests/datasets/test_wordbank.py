@@ -42,3 +42,51 @@ def test_compounds_match_however_joined_and_the_rest_is_reported(caplog):
     assert match_items(norms, words)["words"].tolist() == [[0], [1, 2], [3], [4], [6]]
     for part in ("lacks: 'yak'", "spelling: 'can (a/b)', 'can (c)'", "with age: 'flat'"):
         assert part in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("item", "words"),
+    [
+        ("bon/ne", "bon"),
+        ("gentil/le", "gentil"),
+        ("heureux/se", "heureux"),
+        ("doux/ce", "doux"),
+        ("blanc/he", "blanc"),
+        ("dernier/ère", "dernier"),
+        ("fou/lle", "fou"),
+        ("petit / e", "petit"),
+        ("bonito/a", "bonito"),
+        ("mio/a/i/e", "mio"),
+        ("Lehrer/-in", "lehrer"),
+        ("большой/ая", "большой"),
+        ("beau/belle", "beau belle"),
+        ("le/la/les", "le la les"),
+        ("vous/tu", "vous tu"),
+        ("moi/me", "moi me"),
+        ("inside/in", "inside in"),
+        ("soda/pop", "soda pop"),
+        ("a/an", "a an"),
+        ("小狗/狗", "小狗 狗"),
+        ("はな\uff08花\uff09", "はな"),
+        ("ママ\uff0fおかあさん\uff01", "ママ おかあさん"),
+        ("鸡【动物】", "鸡"),
+        ("¿dónde?", "dónde"),
+    ],
+)
+def test_the_words_of_an_item(item, words):
+    fillers = ["one", "two", "three", "four"]
+    endings = ["ne", "le", "se", "ce", "he", "ère", "lle", "e", "a", "i", "in", "ая", "花"]
+    world = list(dict.fromkeys([*fillers, *endings, *words.split()]))
+    matched = match_items(pd.DataFrame({"item": [item, *fillers], "children": 20}), world)
+    assert {world[k] for k in matched["words"][0]} == set(words.split())
+
+
+def test_every_languages_categories_have_wordbanks_classes(tmp_path, caplog):
+    function_words = "prepositions", "articles", "states", "directions", "classifiers", "Final Particles", "numbers"
+    classes = dict.fromkeys(function_words, "function words")
+    classes |= {"outside": "nouns", "descriptive_words (adjectives)": "adjectives", "Food & Drink": "nouns"}
+    classes |= {"descriptive_words (adverbs)": "other", "places": "other", "animaux": "other"}
+    table = pd.DataFrame({"definition": list(classes), "category": list(classes), "16": 0.2, "30": 0.8})
+    table.to_csv(path := tmp_path / "items.csv", index=False)
+    assert read_wordbank(path)["class"].tolist() == list(classes.values())
+    assert caplog.text.strip().endswith("their class is 'other': 'animaux'")

@@ -1,6 +1,5 @@
 """Simulated ages of acquisition against children's."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
@@ -11,6 +10,7 @@ import pandas as pd
 from wampimuk.analysis.reports.page import COLOURS, Page
 from wampimuk.base.errors import InputError
 from wampimuk.base.progress import log
+from wampimuk.datasets.people.spellings import item_spellings, spelling
 from wampimuk.datasets.people.wordbank import CLASSES
 from wampimuk.datasets.tables.columns import listed
 
@@ -23,14 +23,10 @@ def match_items(norms: pd.DataFrame, words: Sequence[str]) -> pd.DataFrame:
     Case, spaces and the marks that join compounds are ignored, and "soda/pop" is either. Items that share a spelling,
     such as "fish (food)" and "fish (animal)", are left out, since counts of words cannot tell them apart.
     """
-
-    def spelling(text: str) -> str:
-        return re.sub(r"[-*!?.+_\s]", "", text.lower().replace("\u2019", "'"))
-
     numbers = defaultdict(list)
     for number, word in enumerate(words):
-        numbers[spelling(re.sub(r"\(.*\)", "", word))].append(number)
-    forms = [{spelling(part) for part in re.sub(r"\(.*?\)", "", item).split("/")} - {""} for item in norms["item"]]
+        numbers[spelling(word)].append(number)
+    forms = [item_spellings(item) for item in norms["item"]]
     uses = Counter(form for each in forms for form in each)
     found = [sorted(number for form in each if uses[form] == 1 for number in numbers[form]) for each in forms]
     shared = np.array([any(uses[form] > 1 and numbers[form] for form in each) for each in forms], bool)

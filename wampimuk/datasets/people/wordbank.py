@@ -7,16 +7,25 @@ import numpy as np
 import pandas as pd
 
 from wampimuk.base.errors import InputError
-from wampimuk.datasets.tables.columns import read_columns
+from wampimuk.base.progress import log
+from wampimuk.datasets.tables.cells import key
+from wampimuk.datasets.tables.columns import listed, read_columns
 
-# The checklist's categories in Wordbank's lexical classes. The rest, such as people, sounds and routines, are "other".
+# The categories of every language's checklist by lexical class, as in Wordbank's raw_data/categories.csv.
 _CLASSES = {
-    "nouns": "animals vehicles toys food_drink clothing body_parts household furniture_rooms",
+    "nouns": "animals vehicles toys food_drink clothing body_parts household furniture_rooms outside",
     "verbs": "action_words",
-    "adjectives": "descriptive_words",
-    "function words": "pronouns question_words locations quantifiers helping_verbs connecting_words",
+    "adjectives": "descriptive_words descriptive_words_(adjectives)",
+    "function words": (
+        "pronouns question_words locations quantifiers helping_verbs connecting_words prepositions articles states "
+        "directions classifiers final_particles verb_endings verb_modifiers numbers"
+    ),
+    "other": (
+        "sounds places people games_routines games routines time_words outside_places descriptive_words_(adverbs) "
+        "locations_quantities_adverbs mental other unknown"
+    ),
 }
-CLASSES = (*_CLASSES, "other")
+CLASSES = tuple(_CLASSES)
 
 _AGE = re.compile(r"(?i)x?(\d+(?:[.,]\d+)?(?:e\+?\d+)?)(?: ?months?)?")  # R writes 16 as X16
 
@@ -63,7 +72,13 @@ def read_wordbank(path: Path, encoding: str = "utf-8-sig") -> pd.DataFrame:
         slopes = (weights * offsets * logits).sum(axis=1) / (weights * offsets**2).sum(axis=1)
         halfway = np.where((slopes > 1e-9) & ((weights > 0).sum(axis=1) > 1), middle - level / slopes, np.nan)
 
-    classes = {category: name for name, categories in _CLASSES.items() for category in categories.split()}
-    kinds = [classes.get(category.lower().replace(" ", "_"), "other") for category in rows["category"]]
+    kinds = _classes(rows["category"].tolist(), path)
     found = pd.DataFrame({"item": rows["definition"].tolist(), "class": kinds})
     return found.assign(children=np.maximum(halfway, months.min()), earlier=halfway < months.min())
+
+
+def _classes(categories: list[str], path: Path) -> list[str]:
+    classes = {key(category): name for name, each in _CLASSES.items() for category in each.split()}
+    if unknown := [each for each in dict.fromkeys(categories) if each and key(each) not in classes]:
+        log.warning(f"{path}: these categories are not Wordbank's, so their class is 'other': {listed(unknown, 20)}")
+    return [classes.get(key(category), "other") for category in categories]
