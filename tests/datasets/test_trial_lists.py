@@ -121,6 +121,14 @@ def test_where_one_block_cannot_be_learned_all_together_can(design, blocks):
             check_as_asked(session, study, *design)
 
 
+def test_each_word_is_tested_as_often_as_asked():
+    for session in lists(9, 3, 2, 4, "massed", alternatives=4, tests=2, blocks=2):
+        tests = [row for row in session.rows if row.kind == "test"]
+        assert Counter(row.words[0] for row in tests) == dict.fromkeys(referents(session), 4)
+        assert len(referents(session)) == 9
+        assert all(len(set(row.objects)) == 4 and row.targets[0] in row.objects for row in tests)
+
+
 def test_mending_keeps_the_foils_even():
     for session in lists(12, 4, 1, 2, "random", participants=20):
         shown = Counter(name for row in study_blocks(session)[0] for name in row.objects)

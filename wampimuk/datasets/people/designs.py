@@ -111,7 +111,7 @@ def _describe_ends(design: Design) -> str:
 
 
 def _why_unlearnable(design: Design, blocks: int) -> str:
-    """A proof that some word must have another object on all its trials in so many blocks, or "" if none is known."""
+    """Why some word must have another object on all its trials in so many blocks, or "" if no reason is known."""
     words, labels, repetitions = design.words, design.labels, design.repetitions
     absent = words - design.objects
     if not absent:
@@ -124,8 +124,8 @@ def _why_unlearnable(design: Design, blocks: int) -> str:
         )
     if _is_staggered(design) and repetitions < labels:
         return (
-            "massed words that start together are never heard apart, and if they start one by one, a trial has at "
-            f"most {repetitions}; give at least {labels} repetitions, or at most {repetitions} labels"
+            "massed words that start together are not heard apart before their test, and if they start one by one, "
+            f"a trial has at most {repetitions}; give at least {labels} repetitions, or at most {repetitions} labels"
         )
     if design.spacing == "massed":
         return ""
