@@ -85,6 +85,9 @@ class Designed(Tabled):
     def sections(self) -> list[tuple[str, Table]]:
         """The tables that are printed, each with its caption."""
         found = [(f"Expected accuracy of simulated participants in {self.settings['data']}.", self.summary())]
+        if diversity := self.settings.get("diversity"):
+            caption = "Contextual diversity: the mean number of other objects that a word is heard with."
+            found.append((caption, pd.DataFrame(diversity.items(), columns=["condition", "diversity"])))
         if "recovery" in self.tables:
             caption = (
                 f"Recovery: {self.tables['recovery']['participant'].max()} participants, with parameters from all over "
@@ -110,7 +113,7 @@ class Designed(Tabled):
         captions = {"accuracy": "What each learner predicts."}
         if "power" in self.tables:
             captions["confusion"] = "Each row is a learner that made the data, and sums to 1."
-            captions["power"] = "Every learner is fitted to each simulated study, with its temperature and lapse."
+            captions["power"] = "Every learner is fitted to each simulated study, with its choice rule."
         for kind, caption in captions.items():
             with page.figure(kind, caption) as figure:
                 self.plot(kind, figure.subplots())

@@ -88,7 +88,9 @@ def compiled(function: F, **options: Any) -> F:
         if key not in versions:
             name = _digest(function.__module__, function.__qualname__, key) if _is_ours(function) else None
             entry = options | {"nogil": True, "no_cfunc_wrapper": True}
-            versions[key] = _compile(numba.njit, [tuple(map(numba.typeof, arguments))], function, name, entry)
+            # Not the dispatcher, which mistakes a named tuple for any other of the same name, as a user's copy has.
+            types = tuple(map(numba.typeof, arguments))
+            versions[key] = _compile(numba.njit, [types], function, name, entry).get_overload(types)
         return versions[key](*arguments)
 
     overload(call, jit_options=options, strict=False)(lambda *_: function)

@@ -58,7 +58,9 @@ def _responses(found: Any) -> dict[str, Any]:
 
     tests, learners = scores("responses"), {}
     for name, own in found.settings["learners"].items():
-        learners[name] = tests.pop(name, {"held_out": None}) | {key: own[key] for key in ("parameters", "groups")}
+        learners[name] = tests.pop(name, {"held_out": None}) | {
+            key: own[key] for key in ("parameters", "groups", "unsettled")
+        }
     printed = {"learners": learners, "baselines": tests, "observed": found.observed()}
     return printed | (
         {"askers": scores("choices"), "chosen": found.observed("choices")} if "choices" in found.tables else {}
@@ -82,6 +84,7 @@ def design(
     found, out = wampimuk.design(data, learner, bounds=dict(map(_range, bounds or [])), **given), given.get("out")
     if json:
         printed: dict[str, Any] = {"accuracy": found.summary().set_index("condition").to_dict()}
+        printed["diversity"] = found.settings["diversity"]
         printed |= {"recovery": found.recovery().to_dict("records")} if "recovery" in found.tables else {}
         if "power" in found.tables:
             printed |= {

@@ -38,6 +38,7 @@ class Setting:
     percepts: Any = None  # a grounded world's images and sentences
     spellings: Sequence[str] = ()  # of the words that may name something
     owners: Any = None  # (words,) each one's participant, where several share the memory of a `separable` learner
+    objects_each: int = 0  # the most objects that one of those participants has
 
     @property
     def most_pairs(self) -> int:
@@ -65,7 +66,7 @@ class LearnerTraits:
     restful: bool = False  # a word heard alone changes nothing if its answer is in the scene
     revises: bool = False  # `learn` gets one trial at a time, and returns a dict from any words to their new answers
     deterministic: bool = False  # `fit` needs only one simulated participant
-    separable: bool = False  # words and objects that never meet do not affect each other
+    separable: bool = False  # participants with words and objects of their own can share its memory
     bounds: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # of the arguments that `fit` searches
     choice: str | float = "proportional"  # how it picks at a test, unless it is told otherwise
     smoothing: float = 0.0  # at a test, this is added to the strength of every object offered

@@ -10,28 +10,32 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import coo_array
 
-from wampimuk.agents.learners.memory.associations import note_strength, said_before, shares
+from wampimuk.agents.learners.memory.associations import note_strength, pairs, said_before, shares
 from wampimuk.base import limits
-from wampimuk.base.compiled import inline
+from wampimuk.base.compiled import compiled, inline
 from wampimuk.base.errors import check_fraction, check_number
 from wampimuk.envs.learner import NO_ANSWER, CompiledLearner, LearnerTraits, Setting, Trial, believe
 from wampimuk.envs.worlds import identifiability
 
-LINE = np.dtype([("top", "f8"), ("sum", "f8"), ("moment", "f8"), ("best", "i4"), ("seen", "i4")])
+LINE = np.dtype([("top", "f8"), ("sum", "f8"), ("moment", "f8"), ("best", "i4"), ("place", "i4")])
 """A row or column of logs L: their greatest, the sums of exp(L - top) and of (L - top) exp(L - top), where the greatest
-is if it is alone, and whether this word or object has been met."""
+is if it is alone, and its place in the table, or UNMET."""
 
-TRIALS, WORDS, OBJECTS = range(3)
+TALLY = np.dtype([("trials", "i8"), ("words", "i4"), ("objects", "i4"), ("first_word", "i8")])
+"""What a participant has met so far, and where her words start. A lifetime has one participant, and a fit many."""
+
+UNMET = -1
 _START = math.log(0.01)
 
 
 class Attention(NamedTuple):
-    logs: np.ndarray  # (words, objects)
+    logs: np.ndarray  # (words, a participant's objects)
     rows: np.ndarray  # (words,) LINE
     columns: np.ndarray  # (objects,) LINE
-    words: np.ndarray  # (words,) those met so far
-    objects: np.ndarray  # (objects,) likewise
-    counts: np.ndarray  # (3,) TRIALS, WORDS and OBJECTS so far
+    words: np.ndarray  # (words,) those met so far, participant by participant
+    objects: np.ndarray  # (participants, a participant's objects) likewise
+    owners: np.ndarray  # (words,) each one's participant
+    tallies: np.ndarray  # (participants,) TALLY
     weights: np.ndarray  # (utterance_size + 1, scene_size) working space: log g, and the objects' entropies
     log_x: float
     b: float
@@ -40,7 +44,7 @@ class Attention(NamedTuple):
 
 
 def _shares(learner: "Uncertainty") -> coo_array:
-    return shares(coo_array(learner.associations()))
+    return shares(learner.associations())
 
 
 class Uncertainty(CompiledLearner):
@@ -55,6 +59,7 @@ class Uncertainty(CompiledLearner):
 
     traits = LearnerTraits(
         deterministic=True,
+        separable=True,
         bounds={"X": (0.001, 10.0), "B": (0.0, 15.0), "C": (0.5, 1.0), "gamma": (0.0, 5.0)},
         unlearnable=identifiability.twins,
         scores=_shares,
@@ -65,28 +70,39 @@ class Uncertainty(CompiledLearner):
         self.C, self.gamma = check_fraction("C", C, allow_one=True), check_number("gamma", gamma, 0, 100)
 
     def reset(self, setting: Setting, rng: np.random.Generator) -> None:
-        words, objects = setting.words, setting.objects
+        words, objects = setting.words, setting.objects_each or setting.objects
         what = f"cells in the dense table of the uncertainty learner ({words:,} words by {objects:,} objects)"
         limits.check_limit(what, words * objects, limits.DENSE_ASSOCIATIONS)
+        owners = np.zeros(words, np.int64) if setting.owners is None else setting.owners
+        words_of_each = np.bincount(owners)
+        tallies = np.zeros(len(words_of_each), TALLY)
+        tallies["first_word"] = words_of_each.cumsum() - words_of_each
+        rows, columns = np.zeros(words, LINE), np.zeros(setting.objects, LINE)
+        rows["place"] = columns["place"] = UNMET
         self.memory = Attention(
-            np.full((words, objects), -np.inf),
-            np.zeros(words, LINE),
-            np.zeros(objects, LINE),
-            np.zeros(words, np.int32),
-            np.zeros(objects, np.int32),
-            np.zeros(3, np.int64),
-            np.zeros((setting.utterance_size + 1, min(setting.scene_size, objects))),
-            *(math.log(self.X), self.B, math.log(self.C), self.gamma),
+            logs=np.full((words, objects), -np.inf),
+            rows=rows,
+            columns=columns,
+            words=np.zeros(words, np.int32),
+            objects=np.zeros((len(tallies), objects), np.int32),
+            owners=owners,
+            tallies=tallies,
+            weights=np.zeros((setting.utterance_size + 1, min(setting.scene_size, setting.objects))),
+            log_x=math.log(self.X),
+            b=self.B,
+            log_c=math.log(self.C),
+            gamma=self.gamma,
         )
 
-    def associations(self) -> np.ndarray:
+    def associations(self) -> coo_array:
         """M, with each row scaled to a greatest strength of 1."""
-        return np.exp(self.memory.logs - self.memory.rows["top"][:, None])
+        return pairs(*_entries(self.memory))
 
     @staticmethod
     def hear(memory: Attention, beliefs: np.ndarray, trial: Trial) -> None:
-        _meet(memory, beliefs, trial)
-        memory.counts[TRIALS] += 1
+        owner = memory.owners[trial.words[0]] if len(trial.words) else 0
+        _meet(memory, beliefs, trial, owner)
+        memory.tallies[owner]["trials"] += 1
         weights, size = memory.weights, len(trial.objects)
         if size == 0:
             return
@@ -96,7 +112,7 @@ class Uncertainty(CompiledLearner):
         for k, word in enumerate(trial.words):
             entropy, repeat = _entropy(memory.rows[word]), said_before(trial.words, k)
             for j in range(size):
-                weight = memory.gamma * memory.logs[word, trial.objects[j]] + memory.b * (entropy + weights[-1, j])
+                weight = memory.gamma * _log(memory, word, trial.objects[j]) + memory.b * (entropy + weights[-1, j])
                 if len(trial.weights):
                     weight += math.log(float(trial.weights[j])) if trial.weights[j] else -np.inf
                 weights[k, j] = -np.inf if repeat else weight
@@ -105,40 +121,69 @@ class Uncertainty(CompiledLearner):
         for k in range(len(trial.words)):
             for j in range(size):
                 total += math.exp(weights[k, j] - most)
-        shift = memory.log_x - math.log(total) - memory.counts[TRIALS] * memory.log_c
+        shift = memory.log_x - math.log(total) - memory.tallies[owner]["trials"] * memory.log_c
         for k, word in enumerate(trial.words):
             for j in range(size):
-                old, gain = memory.logs[word, trial.objects[j]], weights[k, j] - most + shift
+                old, gain = _log(memory, word, trial.objects[j]), weights[k, j] - most + shift
                 new = max(old, gain) + math.log1p(math.exp(-abs(old - gain)))
                 if new > old:
                     _set(memory, word, trial.objects[j], new)
             believe(beliefs, word, memory.rows[word]["best"])
 
 
+@compiled
+def _entries(memory: Attention) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    count = 0
+    for tally in memory.tallies:
+        count += np.int64(tally["words"]) * tally["objects"]
+    words, objects, strengths = np.empty(count, np.int32), np.empty(count, np.int32), np.empty(count)
+    for owner, tally in enumerate(memory.tallies):
+        for word in memory.words[_words_met(tally)]:
+            for place in range(tally["objects"]):
+                count -= 1
+                words[count], objects[count] = word, memory.objects[owner, place]
+                strengths[count] = math.exp(memory.logs[word, place] - memory.rows[word]["top"])
+    return words, objects, strengths
+
+
 @inline
-def _meet(memory: Attention, beliefs: np.ndarray, trial: Trial) -> None:
+def _words_met(tally: Any) -> slice:
+    return slice(tally["first_word"], tally["first_word"] + tally["words"])
+
+
+@inline
+def _meet(memory: Attention, beliefs: np.ndarray, trial: Trial, owner: int) -> None:
     """Start at 0.01 every pair of a word and an object that have now both been met."""
-    start, counts = _START - memory.counts[TRIALS] * memory.log_c, memory.counts
+    tally = memory.tallies[owner]
+    start = _START - tally["trials"] * memory.log_c
     for thing in trial.objects:
-        if not memory.columns[thing]["seen"]:
-            memory.columns[thing]["seen"], memory.objects[counts[OBJECTS]] = 1, thing
-            counts[OBJECTS] += 1
-            for word in memory.words[: counts[WORDS]]:
+        if memory.columns[thing]["place"] == UNMET:
+            memory.columns[thing]["place"] = tally["objects"]
+            memory.objects[owner, tally["objects"]] = thing
+            tally["objects"] += 1
+            for word in memory.words[_words_met(tally)]:
                 _set(memory, word, thing, start)
                 believe(beliefs, word, memory.rows[word]["best"])
     for word in trial.words:
-        if not memory.rows[word]["seen"]:
-            memory.rows[word]["seen"], memory.rows[word]["best"], memory.words[counts[WORDS]] = 1, NO_ANSWER, word
-            counts[WORDS] += 1
-            for thing in memory.objects[: counts[OBJECTS]]:
+        if memory.rows[word]["place"] == UNMET:
+            memory.rows[word]["place"] = word
+            memory.rows[word]["best"] = NO_ANSWER
+            memory.words[tally["first_word"] + tally["words"]] = word
+            tally["words"] += 1
+            for thing in memory.objects[owner, : tally["objects"]]:
                 _set(memory, word, thing, start)
             believe(beliefs, word, memory.rows[word]["best"])
 
 
 @inline
+def _log(memory: Attention, word: int, thing: int) -> float:
+    return memory.logs[word, memory.columns[thing]["place"]]
+
+
+@inline
 def _set(memory: Attention, word: int, thing: int, new: float) -> None:
-    old = memory.logs[word, thing]
-    memory.logs[word, thing] = new
+    old = _log(memory, word, thing)
+    memory.logs[word, memory.columns[thing]["place"]] = new
     _raise(memory.rows[word], thing, old, new)
     _raise(memory.columns[thing], word, old, new)
 

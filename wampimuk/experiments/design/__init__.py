@@ -16,6 +16,7 @@ from wampimuk.base.keywords import Choice, Jobs, Out, Overwrite, Seed, spelled_o
 from wampimuk.base.parallel import in_parallel
 from wampimuk.base.progress import track
 from wampimuk.datasets.people.designs import make_designs, trial_lists
+from wampimuk.datasets.people.diversity import contextual_diversity
 from wampimuk.datasets.people.logs import COLUMNS, TEST, Session, read_log
 from wampimuk.experiments.design.plan import Plan, simulated, with_responses
 from wampimuk.experiments.design.power import Studies
@@ -61,7 +62,8 @@ def design(
         if checks:
             tables |= _check(plan, jobs, noting(notes))
         about = {"data": name, "seed": seed, "choice": choice, "notes": notes, "versions": package_versions()}
-        keep_results(result := Designed(about | {"participants": plan.each, "learners": plan.names}, tables))
+        about |= {"participants": plan.each, "learners": plan.names, "diversity": contextual_diversity(sessions)}
+        keep_results(result := Designed(about, tables))
     if out is not None:
         export(out, table="trials", overwrite=overwrite)
     return result
@@ -69,9 +71,9 @@ def design(
 
 def _sessions(data: Any, seed: int, encoding: str, notes: list[str]) -> tuple[list[Session], str]:
     if isinstance(data, Mapping):
-        return trial_lists(make_designs(data), seed), "design"
+        return trial_lists(make_designs(data, noting(notes)), seed), "design"
     if not is_log(path := Path(data).expanduser()):
-        return trial_lists(make_designs(read_toml(path)), seed), path.name
+        return trial_lists(make_designs(read_toml(path), noting(notes)), seed), path.name
     sessions = read_log(path, encoding, noting(notes))
     if not any(row.kind == TEST and row.targets for each in sessions for row in each.rows):
         raise InputError(f"{path} has no test with a target, so there is nothing to predict")

@@ -78,7 +78,7 @@ def fit(
             if by != "pooled" or askers:
                 raise InputError(f"by and askers are for a trial log, and {path} has group accuracies")
             if path.suffix.lower() == ".toml":
-                measured = from_designs(make_designs(read_toml(path)), seed)
+                measured = from_designs(make_designs(read_toml(path), noting(notes)), seed)
             else:
                 measured = with_sessions(read_experiments(path, encoding, notes))
             folds = _folds(folds, len(measured))

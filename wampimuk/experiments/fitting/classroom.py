@@ -19,7 +19,7 @@ class Seats(NamedTuple):
     """Where each list's participants have their words and objects in the memory: one after another."""
 
     first_list: int
-    count: int  # participants in the memory at once, for each list
+    at_once: int  # participants in the memory, for each list
     first_words: np.ndarray  # (lists + 1,)
     first_objects: np.ndarray  # (lists + 1,)
     words: np.ndarray  # (lists,) of one participant
@@ -54,7 +54,7 @@ class Classroom:
         situations = np.zeros(len(next_stops), np.int8)
         source = Listed(gold, [(situations, *turn) for turn in zip(words, objects, strict=True)])
         self.driver = Driver(source, learner)
-        self.driver.setting = replace(self.driver.setting, owners=owners)
+        self.driver.setting = replace(self.driver.setting, owners=owners, objects_each=int(self.seats.objects.max()))
 
         # Every lesson starts from the same random numbers, which keeps a search steady.
         self._rng = rng
@@ -107,7 +107,7 @@ def _trials(
     trial_lists: list[TrialList], seats: Seats, turns: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The words and the objects, each (turns, trials, width), and the stop that each trial leads up to."""
-    seat = np.arange(seats.count, dtype=np.int32)[:, None, None]
+    seat = np.arange(seats.at_once, dtype=np.int32)[:, None, None]
     sides = []
     for side, firsts, sizes in (0, seats.first_words, seats.words), (1, seats.first_objects, seats.objects):
         width = max((len(trial[side]) for each in trial_lists for trial in each.trials), default=1)
@@ -118,11 +118,11 @@ def _trials(
             parts.append(seated.reshape(-1, plain.shape[1]))
         sides.append(np.concatenate(parts))
     own_stops = (np.searchsorted(each.stops, np.arange(len(each.trials)), "right") for each in trial_lists)
-    next_stops = np.concatenate([np.tile(each, seats.count) for each in own_stops])
+    next_stops = np.concatenate([np.tile(each, seats.at_once) for each in own_stops])
     order = np.argsort(next_stops, kind="stable")
     words, objects = (np.tile(each[order], (turns, 1, 1)) for each in sides)
-    for each in words, objects:
-        _shuffle(each.reshape(-1, each.shape[2]), rng.random(each.size, np.float32))
+    for part in words, objects:
+        _shuffle(part.reshape(-1, part.shape[2]), rng.random(size=part.size, dtype=np.float32))
     return words, objects, next_stops
 
 
@@ -138,13 +138,13 @@ def _shuffle(rows: np.ndarray, uniforms: np.ndarray) -> None:
 
 def _lexicon(trial_lists: list[TrialList], seats: Seats) -> tuple[Gold, np.ndarray]:
     """The gold lexicon of all the seats, and the participant whom each of its words belongs to."""
-    seat = np.arange(seats.count)[:, None]
+    seat = np.arange(seats.at_once)[:, None]
     referents, spellings = [], list[str]()
     for each, first in zip(trial_lists, seats.first_objects, strict=False):
         own = np.array(each.referents, np.int64)
         referents.append(np.where(own == NONE, NONE, own + first + each.objects * seat).ravel())
-        spellings += (each.spellings or ("",) * len(own)) * seats.count
-    words_of_each = seats.words.repeat(seats.count)
+        spellings += (each.spellings or ("",) * len(own)) * seats.at_once
+    words_of_each = seats.words.repeat(seats.at_once)
     owners = np.arange(len(words_of_each)).repeat(words_of_each)
     # A gold lexicon must name something, so it gets one more word, which is never heard.
     gold = Gold([*spellings, ""], [""] * seats.first_objects[-1], np.concatenate([*referents, [0]]))
@@ -166,7 +166,7 @@ def _read(
     strengths = np.zeros(len(numbers))  # of one word at a time
     for k, question in enumerate(asked):
         own = questions.lists[question] - seats.first_list
-        for seat in range(seats.count):
+        for seat in range(seats.at_once):
             word = seats.first_words[own] + seat * seats.words[own] + questions.words[question]
             first_object = seats.first_objects[own] + seat * seats.objects[own]
             entry = last[word]

@@ -36,7 +36,8 @@ class Participants:
         limits.check_limit(what, (shown + offered).max(initial=0), limits.SHOWN)
 
         if self._together:
-            words = [(len(each.referents) + 1) * self.particles for each in table.lists]
+            # A word counts for more where there are many objects, since a learner may keep a strength for each.
+            words = [(len(each.referents) + 1) * (1 + each.objects // 100) * self.particles for each in table.lists]
             self._lists = runs_within(words, _CLASSROOM_WORDS)  # of each classroom
         else:
             self._lists = [range(k, k + 1) for k in range(len(table.lists))]

@@ -77,7 +77,8 @@ class Search:
 
     def parameters(self, place: np.ndarray) -> dict[str, float]:
         low, high = self._ranges.box.T
-        return self._ranges.parameters(low + (high - low) * _warp(np.clip(place, 0, 1), self._centre))
+        place = np.clip(place.round(12), 0, 1)  # a climb can end a rounding error away from a bound
+        return self._ranges.parameters(low + (high - low) * _warp(place, self._centre))
 
     def place(self, parameters: Mapping[str, float]) -> np.ndarray:
         return _warp(self._ranges.shares(parameters), 1 - self._centre)

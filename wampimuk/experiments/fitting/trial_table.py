@@ -59,7 +59,7 @@ class TrialTable:
         self, sessions: Sequence[Session], kind: str = TEST, *, apart: bool = False, spelled: bool = False
     ) -> None:
         self.lists: list[TrialList] = []
-        self.rows: list[Row] = []  # of the probes
+        self.rows: list[Row] = []  # of the probes, with their objects in the order of `questions.offered`
         self.asked: list[tuple[int, ...]] = []  # for each probe, how often each object offered was chosen before
         list_numbers: dict[TrialList, int] = {}
         history_numbers: dict[tuple[int, int], int] = {}
@@ -153,8 +153,9 @@ def _numbered(session: Session, kind: str, spelled: bool) -> tuple[TrialList, li
         if row.kind == kind:
             stop = stops.setdefault(len(trials), len(stops))
             word = said[0] if kind == TEST else 0
-            offered = tuple(objects[name] for name in row.objects)
-            probes.append(_Probe(row, stop, word, offered, tuple(asked[name] for name in row.objects)))
+            names = tuple(sorted(row.objects, key=objects.__getitem__))  # so that more questions are the same
+            offered = tuple(objects[name] for name in names)
+            probes.append(_Probe(row._replace(objects=names), stop, word, offered, tuple(asked[n] for n in names)))
         if row.kind == STUDY:
             trials.append((said, seen))
         elif row.kind == CHOOSE and row.response:

@@ -9,7 +9,7 @@ import wampimuk
 from wampimuk.agents.learners.pursuit import Pursuit
 from wampimuk.datasets.people import experiments
 
-STORED = Path(__file__).parents[1] / "stored" / "fit-1"
+STORED = Path(__file__).parents[2] / "stored" / "fit-1"
 FILES = {
     "training.csv": "condition,trial,words,objects\na,2,dax blick,dax blick\na,1,dax wug,wug dax\nb,1,1,1 2 3\n",
     "accuracy.csv": "condition,description,participants,word,accuracy\na,,30,dax,0.6\na,,30,wug,0.5\nb,,10,1,0.9\n",

@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 
 import wampimuk
-from tests.experiments.test_fitting import Stubborn
+from tests.experiments.fitting.test_accuracies import Stubborn
 
-SCRIPTS = Path(__file__).parents[2] / "scripts"
+SCRIPTS = Path(__file__).parents[3] / "scripts"
 HEAD = "participant,condition,trial,kind,words,objects,target,response\n"
 
 
