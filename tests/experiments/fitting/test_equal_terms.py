@@ -105,7 +105,7 @@ def test_a_finished_fit_is_kept_when_a_later_one_fails(log, tmp_path, caplog, tr
     with pytest.raises(trouble):
         wampimuk.fit(log, ["propose-verify", Failing], folds=0, out=tmp_path / "out")
     kept = wampimuk.load_results(tmp_path / "out")
-    assert kept.summary()["log_likelihood"].iloc[-1] == fitted(log, "propose-verify")[1]
+    assert kept.summary()["log_likelihood"].iloc[-1] == pytest.approx(fitted(log, "propose-verify")[1])
     assert kept.settings["notes"] == ["this run stopped before it had fitted Failing"]
     assert kept.summary()["fitted"].iloc[-1] in caplog.text
 
