@@ -50,6 +50,21 @@ def test_it_is_judged_against_baselines_as_it_goes(trained):
     assert (trained.report.parent / "figures/learning-curve-1.png").exists()
 
 
+def test_it_is_judged_on_the_world_that_its_name_gives(trained):
+    passive = trained.evaluations.iloc[0]
+    simulated = wampimuk.simulate(passive["world"], runs=3, dwell_growth=0.25)
+    assert passive["world"] == WORLD and passive["median"] == np.median(simulated.times("passive"))
+
+
+def test_every_judged_world_has_a_name_of_its_own():
+    def made(rng):
+        return wampimuk.load_world(f"permuted:words=9,situations=2,seed={rng.integers(2**40)}")
+
+    (name, world), *tables = TrainingWorlds([made, np.eye(2), np.ones((2, 2))], {}).judged.items()
+    assert wampimuk.load_world(name).digest == world.digest
+    assert [name for name, _ in tables] == ["table (2)", "table (3)"]
+
+
 def test_it_says_whether_the_policy_beats_passive(cli, tmp_path):
     """One table has a rich situation among barren ones. In the other all are alike, so no agent can gain."""
     rich = np.c_[np.ones(30), np.tile(np.eye(30, 1), 7)]
@@ -79,7 +94,7 @@ def test_a_mix_can_be_trained_with_another_learner_and_resumed(tmp_path):
 def test_each_lifetime_gets_a_fresh_world_unless_a_seed_is_given():
     rng = np.random.default_rng(0)
     fresh, fixed = TrainingWorlds(WORLD, {}), TrainingWorlds(f"{WORLD},seed=1", {})
-    assert len({world.digest for world in (*(fresh(rng) for _ in range(5)), fresh.held_out(0))}) == 6
+    assert len({world.digest for world in (*(fresh(rng) for _ in range(5)), *fresh.judged.values())}) == 6
     assert fixed(rng) is fixed(rng)
 
 
@@ -96,4 +111,4 @@ def test_the_stored_checkpoint_still_resumes(tmp_path):
     shutil.copy(STORED / "checkpoint-1.npz", tmp_path / "checkpoint.npz")
     counts = np.array([[9, 1, 0], [3, 0, 0], [1, 0, 5], [0, 7, 1], [0, 0, 2], [0, 1, 0]])
     resumed = wampimuk.train(counts, tmp_path, steps=2 * UPDATE, evaluations=1, runs=3, resume=True)
-    assert resumed.evaluations["steps"].tolist() == [0, 0, 0, UPDATE, 2 * UPDATE]
+    assert resumed.evaluations["steps"].tolist() == [0, 0, 0, 2 * UPDATE]  # none of another release's

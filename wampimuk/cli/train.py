@@ -11,7 +11,7 @@ import wampimuk
 from wampimuk.base.progress import log
 from wampimuk.cli.output import Json, print_json, print_table
 
-_WORLDS = "One or more. permuted and sunlike without a seed give a fresh world for each lifetime."
+_WORLDS = "One or more. permuted and sunlike without a seed give a fresh world for each lifetime of training."
 
 
 def train(

@@ -211,7 +211,8 @@ def _test_days(days: int) -> dict[int, float]:
 
 def _bring_up(home: Upbringing, agents: dict[str, Any], runs: int, jobs: int, matched: Any) -> dict[str, pd.DataFrame]:
     """The tables of all the agents' children."""
-    frames, recorder, kept = {}, Recorder(), {}
+    frames, recorder = {}, Recorder()
+    kept: dict[str, list[Any]] = {}
     for name, agent in agents.items():
         coming = in_parallel((partial(home.live, agent, run) for run in range(runs)), jobs)
         grown = list(track(recorder.counted(coming, lambda each: each.recorded) if home.record else coming, name, runs))

@@ -7,8 +7,9 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 
 from wampimuk.base.errors import InputError, check_choice, check_whole
+from wampimuk.base.ownership import check_replaceable
 from wampimuk.base.progress import log
-from wampimuk.base.storage import check_free, load_arrays, save_arrays
+from wampimuk.base.storage import atomic, check_free, load_arrays, save_arrays
 from wampimuk.datasets.images import Images, ImageSet
 from wampimuk.spaces.cache import digest
 from wampimuk.spaces.projectors import METHODS, Projector
@@ -21,6 +22,11 @@ FILES = {"text": "text.npz", "images": "visual.npz", "fit": "projector.npz"}
 """What each step of `wampimuk space` leaves in a space's folder."""
 
 _NAMING, _KIND, _VERSION = "naming.npz", "naming", 1
+_KINDS = {
+    "text": {FILES["text"]: "text-space"},
+    "images": {FILES["images"]: "visual-space"},
+    "fit": {FILES["fit"]: "projector", _NAMING: _KIND},
+}
 _TRAINING_ROWS = 5_000  # kept to measure hubness against
 
 
@@ -75,17 +81,24 @@ class Namer:
 
     def save(self, folder: str | Path, overwrite: bool = False) -> None:
         """Write the two spaces and the projector into `folder`."""
-        check_free(Path(folder), overwrite)
-        self.text.save(Path(folder) / FILES["text"], overwrite)
-        self.visual.save(Path(folder) / FILES["images"], overwrite)
-        self.save_projector(Path(folder))
+        folder = Path(folder)
+        check_free(folder, overwrite)
+        for step in FILES:
+            check_step(folder, step, overwrite)
+        # No file takes its place until all are written.
+        with atomic(folder / FILES["text"]) as text, atomic(folder / FILES["images"]) as visual:
+            self.text.save(text)
+            self.visual.save(visual)
+            self.save_projector(folder)
 
     def save_projector(self, folder: Path) -> None:
         """Write, or replace, the projector beside spaces that `folder` already holds."""
-        self.projector.save(folder / FILES["fit"], overwrite=True)
+        check_step(folder, "fit", overwrite=True)
         settings = {"retrieval": asdict(self.retrieval), "seen": self.seen, "held_out": self.held_out}
         settings["parts"] = self._parts()
-        save_arrays(folder / _NAMING, _KIND, _VERSION, {"training": self.training}, settings)
+        with atomic(folder / FILES["fit"]) as projector:
+            self.projector.save(projector)
+            save_arrays(folder / _NAMING, _KIND, _VERSION, {"training": self.training}, settings)
 
     def _parts(self) -> str:
         return digest(self.text.vectors, self.visual.arrays_["basis"], self.projector.layers_[0][0])
@@ -102,6 +115,12 @@ class Namer:
         if namer._parts() != saved["parts"]:
             raise InputError(f"a space in {folder} is newer than its projector: run `wampimuk space fit` again")
         return namer
+
+
+def check_step(folder: Path, step: str, overwrite: bool) -> None:
+    """Refuse a folder in which `step` could not write its files."""
+    for name, kind in _KINDS[step].items():
+        check_replaceable(folder / name, kind, overwrite)
 
 
 def part_of(folder: str | Path, step: str) -> Path:

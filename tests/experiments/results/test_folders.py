@@ -77,7 +77,7 @@ def test_no_command_enters_a_folder_in_use(study, out, refusal):
             assert "in use by another command" in refusal(*command, "--out", out, "--overwrite"), command
         assert "in use" in refusal("export", out)
         with pytest.raises(wampimuk.InputError, match="in use"):
-            wampimuk.save_results(wampimuk.load_results(out), out, overwrite=True)
+            wampimuk.save_results(wampimuk.load_results(STORED / "results-1"), out, overwrite=True)
     assert files(out) == files(STORED / "results-1")
 
 

@@ -47,13 +47,18 @@ def test_old_recordings_replay_in_their_world_alone(old, folder, same, others):
             wampimuk.simulate(impostor(other, recorded.settings["world"]["name"]), replay=old / folder)
 
 
-def test_an_old_sweep_resumes_in_its_world_alone(old, tmp_path, monkeypatch):
+def test_an_old_unfinished_sweep_opens_and_is_replaced_but_not_resumed(old, tmp_path, monkeypatch):
     monkeypatch.setattr(sweeping, "report", lambda *_: None)
-    study = {"agent": ["passive", "optimal"], "runs": 3}
-    with pytest.raises(wampimuk.InputError, match="has changed"):
-        wampimuk.sweep(world=impostor(PERMUTED.replace("77", "78"), PERMUTED), out=old / "sweep", **study)
-    resumed = wampimuk.sweep(world=PERMUTED, out=old / "sweep", **study)
-    assert resumed.runs.equals(wampimuk.sweep(world=PERMUTED, out=tmp_path / "new", **study).runs)
+    study, earlier = (
+        {"world": PERMUTED, "agent": ["passive", "optimal"], "runs": 3},
+        wampimuk.load_results(old / "sweep"),
+    )
+    with pytest.raises(wampimuk.InputError, match=r"Wampimuk 0\.1\.0 began .* 1 finished cells of 2"):
+        wampimuk.sweep(out=old / "sweep", **study)
+    assert wampimuk.load_results(old / "sweep").runs.equals(earlier.runs)
+    redone = wampimuk.sweep(out=old / "sweep", overwrite=True, **study)
+    assert redone.runs.equals(wampimuk.sweep(out=tmp_path / "new", **study).runs)
+    assert {redone.results(cell).settings["versions"]["wampimuk"] for cell in (0, 1)} == {wampimuk.__version__}
 
 
 def test_an_old_checkpoint_resumes_in_its_world_alone(old):

@@ -9,6 +9,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import wampimuk
+from wampimuk.experiments.results.folders import publish
 
 STORED = Path(__file__).parents[2] / "stored"
 
@@ -51,7 +52,7 @@ def test_an_overwrite_cut_short_at_any_step_leaves_the_old_results_or_the_new(fo
     old, moments = wampimuk.load_results(folder), []
     tables = {"runs": old.runs.assign(trials=7), "mixes": old.tables["mixes"][:1], "extra": old.runs}
     new = wampimuk.Results(old.settings | {"seed": 99}, tables)
-    (folder / "report.html").write_text("the old numbers")
+    publish(folder, lambda staged: (staged / "report.html").write_text("the old numbers"))
     (folder / "mine.parquet").write_text("not Wampimuk's")
 
     def after_a_copy(step):

@@ -28,6 +28,7 @@ def no_report(monkeypatch, request):
     """Drawing takes longer than these sweeps."""
     if "drawn" not in request.node.name:
         monkeypatch.setattr(sweeping, "report", lambda *_, **__: None)
+        monkeypatch.setattr("wampimuk.experiments.sweep.folder.draw", lambda *_: None)
 
 
 @pytest.fixture
@@ -232,16 +233,15 @@ def test_a_changed_policy_is_refused(study, refusal, path):
     assert f"the file behind the agent rl:{path} has changed" in refusal("sweep", study)
 
 
-def test_another_release_finishes_a_sweep_and_says_so(study, monkeypatch, caplog):
+def test_another_release_adds_no_cells_to_a_sweep(study, monkeypatch, caplog, refusal):
     first, began = wampimuk.sweep(study), wampimuk.__version__
     monkeypatch.setattr(wampimuk, "__version__", "99.0")
-    assert "resumed_with" not in wampimuk.sweep(study).settings
+    assert_frame_equal(wampimuk.sweep(study).runs, first.runs)
+    assert "that release's numbers" in caplog.text
     shutil.rmtree(min((first.folder / "cells").iterdir()))
-    resumed = wampimuk.sweep(study)
-    assert_frame_equal(resumed.runs, first.runs)
-    assert [resumed.results(cell).settings["versions"]["wampimuk"] for cell in (0, 1)] == ["99.0", began]
-    assert [each["wampimuk"] for each in resumed.settings["resumed_with"]] == ["99.0"]
-    assert resumed.settings["versions"]["wampimuk"] == began and "this is 99.0" in caplog.text
+    before = snapshot(first.folder)
+    assert f"Wampimuk {began} began the sweep" in refusal("sweep", study)
+    assert snapshot(first.folder) == before
 
 
 def test_only_lost_and_damaged_cells_run_again(study, caplog):

@@ -12,7 +12,7 @@ from wampimuk.agents.rl.network import SharedPolicy
 from wampimuk.agents.rl.policy import ACTIVATIONS, Policy, write_policy
 from wampimuk.agents.rl.wrappers import check_wrappers
 from wampimuk.base.errors import InputError
-from wampimuk.base.storage import check_free
+from wampimuk.base.ownership import check_replaceable
 from wampimuk.envs.gym.environment import make_spaces
 from wampimuk.envs.options import Options
 
@@ -30,7 +30,7 @@ def save_policy(
     `dwell` and `dwell_growth` are those of its training. They are needed only if it was reloaded and they are in doubt.
     """
     path = Path(path).expanduser()
-    check_free(path, overwrite)
+    check_replaceable(path, "policy", overwrite)
     write_policy(convert(model, {"algorithm": type(model).__name__}, dwell=dwell, dwell_growth=dwell_growth), path)
     return path
 

@@ -1,17 +1,16 @@
 """`export`: stored tables as tidy CSV."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
-
-import pandas as pd
-import pyarrow as pa
-from pyarrow import csv
 
 from wampimuk.analysis.results import Results
 from wampimuk.analysis.tabled import Tabled
-from wampimuk.base.errors import InputError, check_choice
+from wampimuk.base.errors import InputError
+from wampimuk.base.ownership import check_unedited, writing
 from wampimuk.base.storage import atomic, check_free
-from wampimuk.datasets.public.conversions import spreadsheet_text
+from wampimuk.experiments.results.csv_files import write_csv
+from wampimuk.experiments.results.derived import exported_files
 from wampimuk.experiments.results.folders import claim, holds, record
 from wampimuk.experiments.results.stored import load_results
 from wampimuk.experiments.sweep.results import Sweep
@@ -30,7 +29,7 @@ def export(
         results: What `simulate`, `sweep` or `load_results` returned, or its folder.
         out: The file. Default: the table's name, in that folder.
         table: "runs" (a row for each lifetime), "summary", or any other of the stored tables.
-        overwrite: Replace the file if it exists.
+        overwrite: Replace an earlier export, unless it has been edited.
     """
     if isinstance(results, str | Path):
         out = out or Path(results) / f"{table}.csv"
@@ -41,36 +40,19 @@ def export(
     beside = source is not None and holds(Path(source)) and Path(source).resolve() == out.parent.resolve()
     with claim(out.parent if beside else None, None, overwrite):
         results = load_results(results) if isinstance(results, str | Path) else results
-        check_free(out, overwrite)
-        frame = _frame(results, table)
-        columns = {name: _cells(frame[name]) for name in frame}
-        with atomic(out) as partial:
-            csv.write_csv(pa.table({name: cells for name, cells in columns.items() if cells is not None}), partial)
-            check_free(out, overwrite)
-            if beside:
-                record(out.parent, {out.name: partial})
+        in_record = beside or out in exported_files(out.parent)
+        with (_writing_in_record if in_record else writing)(out, overwrite) as partial:
+            write_csv(results, table, partial)
     return out
 
 
-def _frame(results: Results | Sweep | Tabled, table: str) -> pd.DataFrame:
-    if isinstance(results, Sweep):
-        return results.table(table)
-    check_choice("table", table, ["summary", *results.tables])
-    frame, settings = results.summary() if table == "summary" else results.tables[table], results.settings
-    if isinstance(results, Tabled):
-        return frame
-    named = {"world": settings["world"]["name"], "learner": settings["learner"], "seed": settings["seed"]}
-    return frame.assign(**named)[[*named, *frame]]
-
-
-def _cells(column: pd.Series) -> Any:
-    """Numbers as they are, text that a spreadsheet will not run, and None for pictures."""
-    if pd.api.types.is_bool_dtype(column):
-        column = column.map({True: "TRUE", False: "FALSE"})  # R takes lower case for text
-    if pd.api.types.is_numeric_dtype(column):
-        return pa.array(column, from_pandas=True)
-    codes, distinct = pd.factorize(column)
-    if any(isinstance(value, bytes) for value in distinct):
-        return None
-    texts = pa.array([spreadsheet_text(x) if isinstance(x, str) else str(x) for x in distinct], pa.string())
-    return texts.take(pa.array(codes, mask=codes < 0))
+@contextmanager
+def _writing_in_record(path: Path, overwrite: bool) -> Iterator[Path]:
+    """`writing`, for a file whose hash is in its folder's record."""
+    check_free(path, overwrite)
+    with atomic(path) as partial:
+        yield partial
+        check_free(path, overwrite)  # another command may have written it meanwhile
+        if path not in exported_files(path.parent):
+            check_unedited(path, partial)
+        record(path.parent, {path.name: partial})

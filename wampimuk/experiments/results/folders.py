@@ -1,42 +1,49 @@
 """An output folder, claimed by one command at a time, in which Wampimuk replaces only what it wrote."""
 
-import json
-import re
 import shutil
-from base64 import b64encode
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import filelock
 
 from wampimuk.base.errors import InputError
+from wampimuk.base.inputs import about_to_replace
+from wampimuk.base.ownership import file_hash, format_of, not_ours
 from wampimuk.base.progress import log
-from wampimuk.base.storage import write_text
-from wampimuk.experiments.results.tables import MANIFEST, current, file_hash, listed_tables, staging
+from wampimuk.experiments.results.derived import (
+    FIGURES,
+    REPORT,
+    derived_files,
+    exported_files,
+    read_record,
+    report_files,
+    write_record,
+)
+from wampimuk.experiments.results.swapping import remove_if_empty, replacing, settle
+from wampimuk.experiments.results.tables import MANIFEST, current, is_users_table, listed_tables
 
-REPORT, CELLS, CHECKPOINT = "report.html", "cells", "checkpoint.npz"
-_LOCK, _WRITTEN = ".wampimuk.lock", ".wampimuk.json"
-_OPENING = b'{"format":"wampimuk-'  # of every manifest, alone or at the head of an array file
+CELLS, CHECKPOINT = "cells", "checkpoint.npz"
+REPLACEMENT = ".replacement"  # a sweep or a training that is to replace the folder's, until it is finished
+_LOCK = ".wampimuk.lock"
 TABLES = (
     *("runs", "curves", "mixes", "marginals", "forced_choice", "acquisitions", "trials", "visits", "first_guesses"),
     *("examples", "predictions", "vocabulary", "words", "wordbank", "spells", "pair_bounds", "pairs", "cues"),
     *("word_guesses", "named_examples", "yoked", "responses", "parameters", "choices", "simulated", "recovery"),
     "power",
 )
-_WRITES = {
-    "results": [MANIFEST, *(f"{name}.parquet" for name in TABLES)],
-    "a sweep": [MANIFEST, CELLS],
-    "training": [CHECKPOINT, "policy.npz"],
-    "a report": [],
-}
+_WRITES = {"results": [MANIFEST], "a sweep": [MANIFEST, CELLS], "training": [CHECKPOINT, "policy.npz"], "a report": []}
+
+Draw = Callable[[Path], object]
+"""Writes a report into whatever folder it is given."""
 
 
 @contextmanager
-def claim(folder: Path | None, kind: str | None, overwrite: bool) -> Iterator[None]:
-    """Hold `folder`, if there is one, until the block or the process ends.
+def claim(folder: Path | None, kind: str | None, overwrite: bool, exports: Sequence[str] = ()) -> Iterator[None]:
+    """Hold `folder`, if there is one, until the block or the process ends. The block may not read what it replaces.
 
     `kind` is what will be written there, or None to add to what it holds. Without `overwrite`, it must be empty.
+    `exports` are the names of the CSV files that will be written too.
     """
     if folder is None:
         yield
@@ -55,9 +62,11 @@ def claim(folder: Path | None, kind: str | None, overwrite: bool) -> Iterator[No
             try:
                 for left in folder.glob(".partial-" + "[0-9a-f]" * 8):  # by a save that was killed
                     shutil.rmtree(left, ignore_errors=True)
+                settle(folder)
                 if kind is not None:
-                    _check(folder, kind, overwrite)
-                yield
+                    _check(folder, kind, overwrite, exports)
+                with about_to_replace(_replaced(folder, kind)):
+                    yield
             finally:
                 with suppress(OSError):  # while it is held, or else two commands could lock two files
                     (folder / _LOCK).unlink()
@@ -65,112 +74,102 @@ def claim(folder: Path | None, kind: str | None, overwrite: bool) -> Iterator[No
         remove_if_empty(*made)
 
 
-def remove_if_empty(*folders: Path) -> None:
-    for folder in folders:
-        with suppress(OSError):
-            folder.rmdir()
-
-
-def _format(path: Path) -> str | None:
-    """The format that a file of Wampimuk's names: "" if it is cut off before that, and None for any other file."""
-    if not path.is_file():
-        return None
-    with path.open("rb") as file:
-        head = re.sub(rb"[\s\0]", b"", file.read(200))
-    found = re.search(re.escape(_OPENING) + rb'([a-z-]+)"', head)
-    return found[1].decode() if found else "" if _OPENING.startswith(head[: len(_OPENING)]) else None
-
-
 def holds(folder: Path) -> str | None:
     """Which kind of Wampimuk's work a folder holds, even if that is damaged."""
-    if (found := _format(current(folder, MANIFEST))) is not None:
+    if (found := format_of(current(folder, MANIFEST))) is not None:
         return "a sweep" if found == "sweep" or (not found and (folder / CELLS).is_dir()) else "results"
-    return "training" if _format(folder / CHECKPOINT) is not None else None
+    return "training" if format_of(current(folder, CHECKPOINT)) is not None else None
 
 
-def _check(folder: Path, kind: str, overwrite: bool) -> None:
+def _check(folder: Path, kind: str, overwrite: bool, exports: Sequence[str]) -> None:
     held = holds(folder)
     if held not in (None, kind):
         raise InputError(f"{folder} holds {held}, which this command does not replace: choose another place (--out)")
-    ours = {path.name for path in (*listed_tables(folder), *derived(folder))} | ({CELLS} if held else set())
-    # A manifest that is cut off may have lost its tables' names.
-    damaged = held == "results" and not current(folder, MANIFEST).read_bytes().rstrip().endswith(b"\n}")
-    for name in [] if damaged else [*_WRITES[kind], REPORT]:
-        if (folder / name).exists() and name not in ours and _format(folder / name) is None:
-            raise InputError(f"{folder / name} is not known to be Wampimuk's: move it, or choose another place (--out)")
+    if theirs := next(_in_the_way(folder, kind, exports), None):
+        raise not_ours(theirs)
     if not overwrite and (held or any(folder.glob("[!.]*"))):
         what = held or "other files"
         raise InputError(f"{folder} already exists, and holds {what}: choose another place, or give --overwrite")
 
 
-def _written(folder: Path) -> dict[str, str]:
-    with suppress(OSError, ValueError, TypeError):
-        return dict(json.loads((folder / _WRITTEN).read_bytes()))
-    return {}
+def _in_the_way(folder: Path, kind: str, exports: Sequence[str]) -> Iterator[Path]:
+    """The user's files that lie where this kind of work is written."""
+    for path in (folder / name for name in _WRITES[kind]):
+        is_ours = holds(folder) and (path.name == CELLS or format_of(path) is not None)
+        if path.exists() and not is_ours:
+            yield path
+    if kind == "results":
+        yield from filter(is_users_table, [*(folder / f"{name}.parquet" for name in TABLES), *listed_tables(folder)])
+    ours = derived_files(folder)
+    for path in (folder / name for name in (REPORT, *exports)):
+        if path.exists() and path not in ours:
+            yield path
+    if (folder / FIGURES).is_file():
+        yield folder / FIGURES
+
+
+def _replaced(folder: Path, kind: str | None) -> list[Path]:
+    """The files that this kind of work replaces or removes, and that could be given as an input."""
+    if kind in ("results", "a sweep"):
+        return [folder / MANIFEST, *listed_tables(folder), *derived_files(folder)]
+    return report_files(folder) if kind else []
 
 
 def record(folder: Path, files: dict[str, Path]) -> None:
     """Note that the contents of `files` are Wampimuk's, under these names in `folder`."""
-    hashes = _written(folder) | {name: file_hash(path) for name, path in files.items()}
-    write_text(folder / _WRITTEN, json.dumps(hashes, indent=1))
+    write_record(folder, read_record(folder) | {name: file_hash(path) for name, path in files.items()})
 
 
-def derived(folder: Path, exports: bool = False) -> list[Path]:
-    """The report, figures and perhaps exports that Wampimuk wrote here. An edited figure is the user's."""
-    written, report = _written(folder), folder / REPORT
-    page = report.read_bytes() if report.is_file() else b""
-
-    def ours(path: Path) -> bool:
-        if (name := path.relative_to(folder).as_posix()) in written:
-            return written[name] == file_hash(path)
-        # Release 0.1.0 kept no list, but its page holds a copy of each figure.
-        png = path.with_suffix(".png")
-        return path.suffix in (".png", ".pdf") and png.is_file() and b',%b"' % b64encode(png.read_bytes()) in page
-
-    files = [*folder.glob("figures/*"), *(path for path in folder.iterdir() if exports and path.name in written)]
-    found = [path for path in files if path.is_file() and path != report and ours(path)]
-    signed = b'<link rel="icon" href="data:,">\n<title>' in page.replace(b"\r", b"") and b".scroll {" in page
-    return found + [report] * (report.is_file() and bool(signed or holds(folder) or REPORT in written))
+def note_stale_tables(folder: Path) -> None:
+    """After results are replaced, name the user's CSV files that look like exports of the earlier ones."""
+    ours, tables = exported_files(folder), [folder / f"{name}.csv" for name in ("summary", *TABLES)]
+    if left := ", ".join(path.name for path in tables if path.exists() and path not in ours):
+        log.warning(f"left as they are in {folder}, though they may describe the earlier results: {left}")
 
 
-def clear(folder: Path, exports: bool = True) -> None:
-    """Remove what describes the work in `folder`, which is about to change."""
-    for path in derived(folder, exports):
-        path.unlink()
-    remove_if_empty(folder / "figures")
-    if exports:
-        (folder / _WRITTEN).unlink(missing_ok=True)
-        tables = [folder / f"{name}.csv" for name in ("summary", *TABLES)]
-        if holds(folder) and (left := ", ".join(path.name for path in tables if path.exists())):
-            log.warning(f"left as they are in {folder}, though they may describe the earlier results: {left}")
+def add_report(staged: Path, folder: Path, draw: Draw) -> None:
+    """Draw a report beside the work that is staged for `folder`, which goes without one if it cannot be drawn.
 
-
-def publish(folder: Path, draw: Callable[[Path], object]) -> Path:
-    """Put the report that `draw` writes, into whatever folder it is given, in place of the last. Return its page."""
+    But earlier work is not given up for that when the disk is to blame.
+    """
     try:
-        with staging(folder) as staged:
-            draw(staged)
-            clear(folder, exports=False)
-            files = {path.relative_to(staged).as_posix(): path for path in (*staged.glob("figures/*"), staged / REPORT)}
-            if theirs := [name for name in files if (folder / name).exists()]:
-                log.warning(f"not replaced in {folder}, as they are not known to be Wampimuk's: {', '.join(theirs)}")
-            files = {name: path for name, path in files.items() if name not in theirs}
-            record(folder, files)
-            for name, path in files.items():
-                (folder / name).parent.mkdir(exist_ok=True)
-                path.replace(folder / name)
+        draw(staged)
     except Exception as error:
-        raise InputError(f"no report could be written in {folder}: {' '.join(str(error).split())}") from error
+        if (cause := _disk_error(error)) and (holds(folder) or report_files(folder)):
+            raise cause from None
+        shutil.rmtree(staged / FIGURES, ignore_errors=True)
+        log.warning(_no_report(folder, error))
+
+
+def _disk_error(error: BaseException | None) -> OSError | None:
+    """The `OSError` behind an error, if any. Matplotlib hides one behind another as it closes a PDF file."""
+    if error is None or isinstance(error, OSError):
+        return error
+    return _disk_error(error.__context__)
+
+
+def publish(folder: Path, draw: Draw) -> Path:
+    """Put a report in place of the last, which stays if this one fails. Return its page."""
+    try:
+        with replacing(folder, keep_exports=True) as staged:
+            draw(staged)
+    except Exception as error:
+        raise _no_report(folder, error) from error
     return folder / REPORT
 
 
-def try_to_publish(folder: Path | None, draw: Callable[[Path], object]) -> Path | None:
+def try_to_publish(folder: Path | None, draw: Draw) -> Path | None:
     """`publish`, for a command whose results matter more than their report."""
     if folder is None:
         return None
     try:
-        clear(folder, exports=False)  # so that a failure leaves no report of other results
         return publish(folder, draw)
-    except (InputError, OSError) as error:
+    except InputError as error:
+        if report_files(folder):  # the earlier one is still there, and must not pass for this one
+            raise
         log.warning(error)
         return None
+
+
+def _no_report(folder: Path, cause: Exception) -> InputError:
+    return InputError(f"no report could be written in {folder}: {' '.join(str(_disk_error(cause) or cause).split())}")

@@ -19,13 +19,25 @@ from wampimuk.analysis.responses import ResponseFit
 from wampimuk.analysis.results import Results
 from wampimuk.analysis.tabled import Tabled
 from wampimuk.base.errors import InputError
+from wampimuk.base.inputs import check_input
+from wampimuk.base.ownership import not_ours
 from wampimuk.base.progress import log
-from wampimuk.base.storage import check_free
+from wampimuk.base.storage import atomic, check_free
 from wampimuk.envs.worlds.world import World
-from wampimuk.experiments.results.folders import CELLS, REPORT, claim, clear, holds, publish, try_to_publish
+from wampimuk.experiments.results.csv_files import write_csv
+from wampimuk.experiments.results.derived import REPORT, report_files
+from wampimuk.experiments.results.folders import CELLS, add_report, claim, holds, note_stale_tables, publish
 from wampimuk.experiments.results.identity import describe_world as describe_world
 from wampimuk.experiments.results.identity import same_world
-from wampimuk.experiments.results.tables import damage_in, has_manifest, load_tables, read_manifest, save_tables
+from wampimuk.experiments.results.swapping import replacing
+from wampimuk.experiments.results.tables import (
+    MANIFEST,
+    damage_in,
+    has_manifest,
+    load_tables,
+    read_manifest,
+    write_tables,
+)
 from wampimuk.experiments.sweep.results import Sweep
 
 _TABLED: dict[str, type[Tabled]] = {each.kind: each for each in (Fit, ResponseFit, Designed, Childhoods, Lexicons)}
@@ -44,25 +56,39 @@ def made_in(results: Results | Tabled, world: World) -> bool:
 
 
 @contextmanager
-def keeping(out: str | Path | None, overwrite: bool) -> Iterator[Callable[[Results | Tabled], None]]:
-    """Claim `out`, and yield a function that stores results there with their report. With None, it does nothing."""
+def keeping(
+    out: str | Path | None, overwrite: bool, exports: Sequence[str] = ()
+) -> Iterator[Callable[[Results | Tabled], None]]:
+    """Claim `out`, and yield a function that stores results there with their report. With None, it does nothing.
+
+    The tables in `exports` are written as CSV too. Each call replaces what the last one stored, wholly or not at all.
+    """
     folder = None if out is None else Path(out)
+    has_kept = False
 
     def keep(results: Results | Tabled) -> None:
-        if folder is not None:
-            store(results, folder, overwrite)
-            try_to_publish(folder, partial(draw, results))
+        nonlocal has_kept
+        if folder is None:
+            return
+        others = has_manifest(folder) and not has_kept
+        if others and not overwrite:
+            raise InputError(f"other results were put in {folder} meanwhile, and are not replaced without --overwrite")
+        with replacing(folder) as staged:
+            write_results(results, staged)
+            for table in exports:
+                with atomic(staged / f"{table}.csv") as path:
+                    write_csv(results, table, path)
+            add_report(staged, folder, partial(draw, results))
+        has_kept = True
+        if others:
+            note_stale_tables(folder)
 
-    with claim(folder, "results", overwrite):
+    with claim(folder, "results", overwrite, [f"{table}.csv" for table in exports]):
         yield keep
 
 
-def store(results: Results | Tabled, folder: Path, overwrite: bool) -> None:
-    """Put results in a folder that has been claimed."""
-    if not overwrite and has_manifest(folder):
-        raise InputError(f"other results were put in {folder} meanwhile, and are not replaced without --overwrite")
-    clear(folder)
-    save_tables(folder, getattr(results, "kind", "results"), results.settings, results.tables)
+def write_results(results: Results | Tabled, staged: Path) -> None:
+    write_tables(staged, getattr(results, "kind", "results"), results.settings, results.tables)
 
 
 def save_results(results: Results | Tabled, folder: str | Path, *, overwrite: bool = False) -> None:
@@ -72,13 +98,19 @@ def save_results(results: Results | Tabled, folder: str | Path, *, overwrite: bo
             f"only what `simulate`, `fit`, `design`, `lexicon` or `childhood` returns can be saved, "
             f"not a {type(results).__name__}"
         )
-    with claim(Path(folder), "results", overwrite):
-        store(results, Path(folder), overwrite)
+    folder = Path(folder)
+    with claim(folder, "results", overwrite):
+        others = has_manifest(folder)
+        with replacing(folder) as staged:
+            write_results(results, staged)
+        if others:
+            note_stale_tables(folder)
 
 
 def load_results(folder: str | Path) -> Results | Sweep | Tabled:
     """Open stored results, or the finished cells of a sweep. Their `runs` and `tables` are DataFrames."""
     folder = Path(folder)
+    check_input(folder / MANIFEST)
     kind = read_manifest(folder, "results", "sweep", *_TABLED)["format"].removeprefix("wampimuk-")
     if kind == "results":
         return load_simulation(folder)
@@ -104,8 +136,9 @@ def load_cell(folder: Path, cell: dict[str, Any], only: Collection[str] = _SUMMA
     return load_simulation(place, only) if has_manifest(place) else None
 
 
-def load_sweep(folder: Path) -> Sweep:
-    settings, _ = load_tables(folder, "sweep")
+def load_sweep(folder: Path, manifest_in: Path | None = None) -> Sweep:
+    """The cells in `folder` that its own manifest names, or the one in `manifest_in`."""
+    settings, _ = load_tables(manifest_in or folder, "sweep")
     with damage_in(folder):
         cells, home = settings["cells"], folder.resolve()
         loaded = {number: load_cell(folder, cell) for number, cell in enumerate(cells)}
@@ -143,6 +176,8 @@ def report(
             json.dumps(results.settings)
         )
     with looking(size, dpi, style), claim(folder, None if at_home else "a report", True):
+        if (folder / REPORT).exists() and folder / REPORT not in report_files(folder):
+            raise not_ours(folder / REPORT)
         check_free(folder / REPORT, overwrite)
         return publish(folder, partial(draw, load_results(results) if isinstance(results, str | Path) else results))
 

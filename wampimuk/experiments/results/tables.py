@@ -1,87 +1,63 @@
-"""A folder of Parquet tables with a JSON manifest, which is whole at every moment of being written.
+"""A folder of Parquet tables, with a JSON manifest that holds their hashes."""
 
-New files are written to a hidden folder, and one rename makes that folder `.next`. From then on readers prefer what is
-in `.next`, while its files move into place. So a write that is cut short leaves the old tables or the new, never a mix.
-"""
-
-import hashlib
 import json
 import re
-import shutil
-import uuid
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from pyarrow import ArrowException, parquet
 
 from wampimuk.base.errors import InputError
+from wampimuk.base.ownership import file_hash, format_of
 from wampimuk.base.storage import atomic, check_format, write_text
 
 VERSION = 1
 MANIFEST = "manifest.json"
-_NEXT = ".next"
+NEXT = ".next"  # holds files that are finished, and on their way into the folder
 
 
-def save_tables(folder: Path, kind: str, settings: Mapping[str, Any], tables: Mapping[str, pd.DataFrame]) -> None:
-    """Store `tables` in place of any earlier ones."""
-    _settle(folder)
-    with staging(folder) as staged:
-        for name, table in tables.items():
-            with atomic(staged / f"{name}.parquet") as partial:
-                table.to_parquet(partial, index=False)
-        hashes = {name: file_hash(staged / f"{name}.parquet") for name in tables}
-        manifest = {"format": f"wampimuk-{kind}", "version": VERSION, "tables": hashes, "settings": settings}
-        write_text(staged / MANIFEST, json.dumps(manifest, indent=1, ensure_ascii=False))
-        staged.rename(folder / _NEXT)
-    _settle(folder)
+def write_tables(staged: Path, kind: str, settings: Mapping[str, Any], tables: Mapping[str, pd.DataFrame]) -> None:
+    """Write tables and their manifest in a folder that `replacing` gave."""
+    for name, table in tables.items():
+        with atomic(staged / f"{name}.parquet") as partial:
+            table.to_parquet(partial, index=False)
+    hashes = {name: file_hash(staged / f"{name}.parquet") for name in tables}
+    manifest = {"format": f"wampimuk-{kind}", "version": VERSION, "tables": hashes, "settings": settings}
+    write_text(staged / MANIFEST, json.dumps(manifest, indent=1, ensure_ascii=False))
 
 
-@contextmanager
-def staging(folder: Path) -> Iterator[Path]:
-    """A place in `folder` to write unseen."""
-    staged = folder / f".partial-{uuid.uuid4().hex[:8]}"
+def listed_tables(folder: Path) -> dict[Path, str]:
+    """The files that the manifest names, even if it is cut off, with as much of each hash as is left."""
+    text = (folder / MANIFEST).read_bytes() if (folder / MANIFEST).is_file() else b""
+    found = re.search(r'"tables":\s*\{([^}]*)', text.decode(errors="replace"))
+    hashes = dict(re.findall(r'"([^"]+)":\s*"([0-9a-f]*)', found[1])) if found else {}
+    return {path: hashes[path.stem] for path in folder.glob("*.parquet") if path.stem in hashes}
+
+
+def is_users_table(path: Path) -> bool:
+    """Whether a file in a table's place was put there by someone else, or edited. A damaged table is Wampimuk's."""
+    if not path.exists():
+        return False
+    listed, manifest = listed_tables(path.parent), path.with_name(MANIFEST)
+    if path in listed:
+        return not file_hash(path).startswith(listed[path]) and _is_readable(path)
+    # A manifest that is cut off may have lost the table's name.
+    return format_of(manifest) is None or manifest.read_bytes().rstrip().endswith(b"\n}")
+
+
+def _is_readable(path: Path) -> bool:
     try:
-        yield staged
-    finally:
-        shutil.rmtree(staged, ignore_errors=True)
-
-
-def listed_tables(folder: Path) -> list[Path]:
-    """The files that the manifests name, even if one is cut off."""
-    text = b"".join(path.read_bytes() for path in {folder / MANIFEST, current(folder, MANIFEST)} if path.is_file())
-    lists = re.findall(rb'"tables":\s*\{([^}]*)', text)
-    return [path for path in folder.glob("*.parquet") if any(f'"{path.stem}"'.encode() in each for each in lists)]
-
-
-def discard_tables(folder: Path) -> None:
-    _settle(folder)
-    for path in [*listed_tables(folder), folder / MANIFEST]:
-        path.unlink()
-
-
-def _settle(folder: Path) -> None:
-    """Move what is in `.next` into place, the manifest last."""
-    staged = folder / _NEXT
-    if (staged / MANIFEST).is_file():
-        new = json.loads((staged / MANIFEST).read_bytes())["tables"]
-        for path in listed_tables(folder):
-            if path.stem not in new:
-                path.unlink()
-        for path in [*staged.glob("*.parquet"), staged / MANIFEST]:
-            path.replace(folder / path.name)
-    if staged.is_dir():
-        staged.rmdir()
-
-
-def file_hash(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        parquet.read_table(path)
+    except (ArrowException, OSError):
+        return False
+    return True
 
 
 def current(folder: Path, name: str) -> Path:
-    return folder / _NEXT / name if (folder / _NEXT / name).exists() else folder / name
+    return folder / NEXT / name if (folder / NEXT / name).exists() else folder / name
 
 
 def has_manifest(folder: Path) -> bool:
@@ -122,7 +98,7 @@ def read_manifest(folder: Path, *kinds: str) -> dict[str, Any]:
 def load_tables(
     folder: Path, kind: str, only: Collection[str] | None = None
 ) -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:
-    """The settings and tables that `save_tables` wrote. All tables are verified, even if `only` some are read."""
+    """The settings and tables that `write_tables` wrote. All tables are verified, even if `only` some are read."""
     manifest, tables = read_manifest(folder, kind), {}
     with damage_in(folder):
         settings, hashes = dict(manifest["settings"]), manifest["tables"].items()

@@ -1,7 +1,5 @@
 """`sweep`: simulate a grid of settings, keeping each cell as it finishes."""
 
-import hashlib
-import json
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, suppress
@@ -14,24 +12,18 @@ from wampimuk import registry
 from wampimuk.agents.rl.policy import FILE_NAME
 from wampimuk.base.errors import InputError, check_whole
 from wampimuk.base.keywords import Jobs, Overwrite, options_of, spelled_out
+from wampimuk.base.ownership import file_hash
 from wampimuk.base.progress import log, progress, track
 from wampimuk.envs.learnable import check_learnable
 from wampimuk.envs.trials.drawn import Drawn
 from wampimuk.envs.worlds.loading import is_generator, load_world
 from wampimuk.envs.worlds.world import World
-from wampimuk.experiments.results.folders import CELLS, claim, clear, holds, remove_if_empty, try_to_publish
+from wampimuk.experiments.results.folders import claim, holds, try_to_publish
 from wampimuk.experiments.results.identity import EVIDENCE, describe_world, same_world
-from wampimuk.experiments.results.stored import draw, load_cell, load_sweep, package_versions
-from wampimuk.experiments.results.tables import (
-    damage_in,
-    discard_tables,
-    file_hash,
-    has_manifest,
-    load_tables,
-    save_tables,
-)
+from wampimuk.experiments.results.stored import draw, load_cell, package_versions
 from wampimuk.experiments.simulate.running import make_observers, simulate
 from wampimuk.experiments.sweep.cells import as_text
+from wampimuk.experiments.sweep.folder import SweepFolder
 from wampimuk.experiments.sweep.results import Sweep
 from wampimuk.experiments.sweep.study import (
     KEEPING,
@@ -70,9 +62,13 @@ def sweep(
         raise InputError("say which folder the sweep goes in (--out)")
     folder = Path(out) if out is not None else Path(study or "").with_suffix("")
     with claim(folder, "a sweep", overwrite or holds(folder) == "a sweep"):
-        old = _earlier(folder, overwrite)
-        if old and (change := first_change(old["study"], plan.settings)):
-            raise _mixing(folder, change)
+        place = SweepFolder(folder)
+        old = None if overwrite else place.reopen(plan.settings)
+        finished = {number for number, cell in enumerate(old["cells"]) if place.has(cell)} if old else set()
+        if old:
+            _check_release(folder, old, len(finished))
+            if change := first_change(old["study"], plan.settings):
+                raise _mixing(folder, change)
 
         cells = old["cells"] if old else expand(plan)
         worlds = _load_worlds(plan, cells)
@@ -81,28 +77,32 @@ def sweep(
             "worlds": {key: describe_world(world) for key, world in worlds.items()},
             "files": _vet(tasks, worlds),
         }
+        tasks = [task for task in tasks if task.cell not in finished]
         if old:
-            tasks = [task for task in tasks if not _is_finished(folder, cells[task.cell])]
             _check_unchanged(folder, old, worlds, inputs["files"])
-            if tasks:
-                check_scheduler(scheduler)
-                _carry_on(folder, old | inputs)
-            if len(tasks) < len(cells):
-                log.warning(f"{len(cells) - len(tasks):,} of the {len(cells):,} cells are already in {folder}")
-        else:
+        if tasks:
             check_scheduler(scheduler)
-            _start(folder, {"study": plan.settings, **inputs, "versions": package_versions()}, cells)
+        if not old:
+            place.start({"study": plan.settings, **inputs, "versions": package_versions()}, cells)
+        elif tasks:
+            place.carry_on()
+        if finished:
+            log.warning(f"{len(finished):,} of the {len(cells):,} cells are already in {folder}")
 
         # Backwards, because lists are mostly typed from small to large, and workers end together if the large go first.
-        refused = _run(folder, cells, tasks[::-1], worlds, jobs, scheduler)
-        result = load_sweep(folder)
-        if len(result.missing) < len(cells):
+        refused = _run(place, cells, tasks[::-1], worlds, jobs, scheduler)
+        result = place.load()
+        if place.replaces:
+            if not result.missing:
+                place.take_over(result)
+        elif len(result.missing) < len(cells):
             report(result, folder)
     if refused:
         first = min(refused)
         where = ", ".join(f"{key} {as_text(x)}" for key, x in part(cells[first]["values"], result.swept).items())
+        kept = "; the earlier sweep is kept" if place.replaces else ""
         raise InputError(
-            f"{len(refused):,} of the {len(cells):,} cells cannot run ({where or 'all'}): {refused[first]}"
+            f"{len(refused):,} of the {len(cells):,} cells cannot run ({where or 'all'}): {refused[first]}{kept}"
         )
     return result
 
@@ -111,21 +111,24 @@ def report(result: Sweep, folder: Path) -> None:
     try_to_publish(folder, partial(draw, result))
 
 
-def _earlier(folder: Path, overwrite: bool) -> dict[str, Any] | None:
-    """The settings of the sweep to resume, if there is one."""
-    if overwrite or not has_manifest(folder):
-        return None
-    try:
-        settings, _ = load_tables(folder, "sweep")
-        with damage_in(folder):
-            return {key: settings[key] for key in ("study", "worlds", "files", "versions", "cells")} | settings
-    except InputError as error:
-        raise InputError(f"{error}. Choose another place (--out), or discard that sweep (--overwrite)") from error
+def _check_release(folder: Path, old: dict[str, Any], finished: int) -> None:
+    """Releases differ in their rules and defaults, so only the one that began a sweep adds cells to it."""
+    began, cells = old["versions"]["wampimuk"], len(old["cells"])
+    if began == wampimuk.__version__:
+        return
+    cause = f"Wampimuk {began} began the sweep in {folder}, and this is {wampimuk.__version__}, whose rules may differ"
+    advice = "To run every cell again, choose another place (--out), or replace that sweep (--overwrite)"
+    if finished < cells:
+        raise InputError(
+            f"{cause}, so it adds no cells to it. {advice}. "
+            f"Its {finished:,} finished cells of {cells:,} still open with `report` and `export`"
+        )
+    log.warning(f"{cause}: these are that release's numbers. {advice}")
 
 
 def _mixing(folder: Path, change: str) -> InputError:
     return InputError(
-        f"{folder} holds a different sweep: {change}. Choose another place (--out), or discard that one (--overwrite)"
+        f"{folder} holds a different sweep: {change}. Choose another place (--out), or replace that one (--overwrite)"
     )
 
 
@@ -142,19 +145,6 @@ def _check_unchanged(folder: Path, old: dict[str, Any], worlds: dict[str, World]
     for name, digest in files.items():
         if digest != old["files"].get(name):
             raise _mixing(folder, f"the file behind {name} has changed")
-
-
-def _carry_on(folder: Path, settings: dict[str, Any]) -> None:
-    """Remove the report, which lacks the cells to come, and record another release's part in the sweep."""
-    clear(folder, exports=False)
-    if (began := settings["versions"]["wampimuk"]) != wampimuk.__version__:
-        log.warning(
-            f"Wampimuk {began} began this sweep, and this is {wampimuk.__version__}: finished cells keep their "
-            "numbers, without any later correction. --overwrite runs them all again"
-        )
-        if package_versions() not in (later := settings.setdefault("resumed_with", [])):
-            later.append(package_versions())
-            save_tables(folder, "sweep", settings, {})
 
 
 def _world_key(values: dict[str, Any]) -> str:
@@ -215,30 +205,8 @@ def _source(spec: str) -> Path | None:
     return Path(source) if source else None
 
 
-def _start(folder: Path, settings: dict[str, Any], cells: Sequence[dict[str, Any]]) -> None:
-    """Cells' folders carry a hash of the whole study, so no interruption or second process can mix two studies."""
-    stamp = hashlib.sha256(json.dumps(settings).encode()).hexdigest()[:8]
-    for number, cell in enumerate(cells):
-        cell["folder"] = f"{number:0{len(str(len(cells) - 1))}}-{stamp}"
-    clear(folder)
-    for old in folder.glob(f"{CELLS}/[0-9]*-" + "[0-9a-f]" * 8):
-        if holds(old) == "results":
-            clear(old)
-            discard_tables(old)
-        remove_if_empty(old)
-    save_tables(folder, "sweep", settings | {"cells": cells}, {})
-
-
-def _is_finished(folder: Path, cell: dict[str, Any]) -> bool:
-    try:
-        return load_cell(folder, cell) is not None
-    except InputError as error:
-        log.warning(f"{error}; that cell is run again")
-        return False
-
-
 def _run(
-    folder: Path,
+    place: SweepFolder,
     cells: Sequence[dict[str, Any]],
     tasks: Sequence[Task],
     worlds: dict[str, World],
@@ -250,7 +218,10 @@ def _run(
     refused, kept = {}, len(cells) - len(tasks)
 
     def state() -> str:
-        return f"{kept:,} of the {len(cells):,} cells are kept in {folder}, and the same command resumes the rest"
+        state = f"{kept:,} of the {len(cells):,} cells are kept in {place.folder}"
+        if place.replaces:
+            return f"{state} beside the earlier sweep, and the same command without --overwrite resumes the rest"
+        return f"{state}, and the same command resumes the rest"
 
     try:
         with progress("cells", len(cells)) as advance, closing(run_tasks(tasks, worlds, jobs, scheduler)) as finished:
@@ -264,7 +235,7 @@ def _run(
                     continue
                 if (theirs := results.settings["versions"]["wampimuk"]) != wampimuk.__version__:
                     raise InputError(f"a worker has Wampimuk {theirs}, and this is {wampimuk.__version__}")
-                save_tables(folder / CELLS / cells[cell]["folder"], "results", results.settings, results.tables)
+                place.keep(cells[cell], results)
                 kept += 1
                 advance(1)
     except KeyboardInterrupt:

@@ -2,6 +2,7 @@
 
 import copy
 import math
+import shutil
 import sys
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
@@ -11,6 +12,7 @@ from typing import Annotated, Any, Unpack
 import numpy as np
 import pandas as pd
 
+import wampimuk
 from wampimuk import registry
 from wampimuk.agents.choosers.by_theory import warn_of_purpose
 from wampimuk.agents.rl.agent import agent_for
@@ -22,11 +24,13 @@ from wampimuk.base.errors import InputError, check_fraction, check_number, check
 from wampimuk.base.keywords import LearnerSpec, Overwrite, Seed, spelled_out
 from wampimuk.base.progress import log, progress, track
 from wampimuk.base.specs import label
-from wampimuk.base.storage import load_arrays, save_arrays
+from wampimuk.base.storage import atomic, load_arrays, save_arrays
 from wampimuk.envs.gym.vector import WordLearningVectorEnv
 from wampimuk.envs.options import Options, Settings
-from wampimuk.experiments.results.folders import CHECKPOINT, claim, clear, try_to_publish
+from wampimuk.experiments.results.derived import REPORT
+from wampimuk.experiments.results.folders import CHECKPOINT, REPLACEMENT, Draw, add_report, claim, holds, try_to_publish
 from wampimuk.experiments.results.identity import fingerprint, same_world
+from wampimuk.experiments.results.swapping import replacing, settle
 from wampimuk.experiments.simulate.engines import Job
 from wampimuk.experiments.train.report import write_report
 from wampimuk.experiments.train.verdict import Sample, verdict
@@ -77,7 +81,8 @@ def train(
     """Train a policy that runs on any number of situations, and keep it in `out` with its checkpoint and report.
 
     `world` is whatever `load_world` takes, a function from a NumPy generator to a world, or a list of those. `permuted`
-    and `sunlike` without a seed give a fresh world for each lifetime. A seed gives one policy, interrupted or not.
+    and `sunlike` without a seed give a fresh world for each lifetime, and the policy is judged on the world that the
+    same name gives `simulate`. A seed gives one policy, interrupted or not.
     """
     from wampimuk.agents.rl.conversion import convert  # torch is slow to load, and `--help` needs none
     from wampimuk.agents.rl.trainer import COPIES, UPDATE, Trainer
@@ -87,9 +92,10 @@ def train(
     seed, runs = check_whole("seed", seed, 0), check_whole("runs", runs, 1, limits.RUNS)
     evaluations = min(check_whole("evaluations", evaluations, 0), updates)
     gamma, learning_rate = check_number("gamma", gamma, 0, 1), check_fraction("learning_rate", learning_rate)
-    if resume and not (out / CHECKPOINT).exists():
+    if resume and holds(out) != "training":
         raise InputError(f"there is no checkpoint in {out} to resume from")
     with claim(out, "training", overwrite or resume):
+        home = _home(out, resume)
         options, reading = registry.make_options({**_DEFAULTS, **settings})
         worlds, made_learner = TrainingWorlds(world, reading), registry.make_learner(learner)
         recipe = {
@@ -107,7 +113,7 @@ def train(
         trainer = Trainer(
             WordLearningVectorEnv(COPIES, worlds.source, made_learner, options), seed, gamma, learning_rate
         )
-        rows = _resume(trainer, out, recipe, worlds, code) if resume else []
+        rows = _resume(trainer, home, recipe, worlds, code) if resume else []
         judge = _Judge(worlds, copy.deepcopy(made_learner), options, runs, rows)
         # Closest together at the start, where the policy changes most.
         judged_at = {max(k, math.ceil(updates * k**2 / evaluations**2)) for k in range(1, evaluations + 1)}
@@ -121,21 +127,46 @@ def train(
                     policy = convert(trainer.model, {"algorithm": "PPO", **recipe})
                     if update in judged_at:
                         judge.evaluate(agent_for(policy), trainer.steps)
-                    clear(out, exports=False)  # the report describes an earlier policy
-                    write_policy(policy, out / FILE_NAME)
                     arrays, state = trainer.state()
                     stored = {"recipe": recipe, "state": state, "evaluations": rows, "code": code, "hashed": "inputs"}
-                    save_arrays(out / CHECKPOINT, "checkpoint", _CHECKPOINT_VERSION, arrays, stored)
+                    stored["release"] = wampimuk.__version__
+                    with replacing(home) as staged:  # any report goes, as it describes an earlier policy
+                        write_policy(policy, staged / FILE_NAME)
+                        save_arrays(staged / CHECKPOINT, "checkpoint", _CHECKPOINT_VERSION, arrays, stored)
         table = pd.DataFrame(rows, columns=_COLUMNS)
         if trainer.steps not in table["steps"].to_list():
-            return Training(out / FILE_NAME, trainer.steps, table, None)
-        final = agent_for(read_policy(out / FILE_NAME))
-        found = {name: judge.conclude(name, final) for name in track(worlds.names, "judging", len(worlds.names), True)}
+            return Training(out / FILE_NAME, trainer.steps, table, _finish(out, home, None))
+        final, names = agent_for(read_policy(home / FILE_NAME)), list(worlds.judged)
+        found = {name: judge.conclude(name, final) for name in track(names, "judging", len(names), True)}
         beats = {name: won for name, (won, _) in found.items()}
         verdicts = {name: words for name, (_, words) in found.items()}
-        fresh = dict(zip(worlds.names, worlds.fresh, strict=True))
+        fresh = dict(zip(names, worlds.fresh, strict=True))
         draw = partial(write_report, evaluations=table, recipe=recipe, fresh=fresh, verdicts=verdicts)
-        return Training(out / FILE_NAME, trainer.steps, table, try_to_publish(out, draw), beats, verdicts)
+        return Training(out / FILE_NAME, trainer.steps, table, _finish(out, home, draw), beats, verdicts)
+
+
+def _home(out: Path, resume: bool) -> Path:
+    """Where the checkpoints go. A training that replaces another is kept aside until it is finished."""
+    aside = out / REPLACEMENT
+    if resume:
+        settle(aside)
+        return aside if holds(aside) else out
+    shutil.rmtree(aside, ignore_errors=True)
+    return aside if holds(out) else out
+
+
+def _finish(out: Path, home: Path, draw: Draw | None) -> Path | None:
+    """Put the policy and its checkpoint in `out`, with any report. Return the report's page."""
+    if home == out:
+        return try_to_publish(out, draw) if draw else None
+    with replacing(out) as staged:
+        for name in (FILE_NAME, CHECKPOINT):
+            with atomic(staged / name) as path:
+                shutil.copyfile(home / name, path)
+        if draw:
+            add_report(staged, out, draw)
+    shutil.rmtree(home)
+    return out / REPORT if (out / REPORT).exists() else None
 
 
 def _is_built_in(spec: Any, learner: Any) -> bool:
@@ -156,14 +187,20 @@ def _resume(trainer: Any, out: Path, recipe: dict[str, Any], worlds: TrainingWor
         if digest != code[python][name]:
             raise InputError(f"{refusal} another {name} called {recipe[name]}: its code or its values differ")
     trainer.restore(arrays, stored["state"])
-    return [[*row, row[-1]][: len(_COLUMNS)] for row in stored["evaluations"]]  # release 0.1.0 lacked the last
+    if stored.get("release") == wampimuk.__version__:
+        return stored["evaluations"]
+    log.warning(
+        "another release began this training: it goes on under this one's rules, "
+        "and the baselines and the policy are judged afresh"
+    )
+    return []
 
 
 class _Judge:
     """Adds to `rows` the medians of the policy and, the first time, of the baselines, on each held-out world."""
 
     def __init__(self, worlds: TrainingWorlds, learner: Any, options: Options, runs: int, rows: list[Any]) -> None:
-        self._worlds = {name: worlds.held_out(index) for index, name in enumerate(worlds.names)}
+        self._worlds = worlds.judged
         self._learner, self._options, self._runs, self._rows = learner, options, runs, rows
 
     def evaluate(self, agent: Any, steps: int) -> None:

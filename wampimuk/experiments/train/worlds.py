@@ -1,5 +1,6 @@
 """The worlds that a policy is trained on, and those held out to judge it."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ class TrainingWorlds:
         listed = given if isinstance(given, list | tuple) else [given]
         if not listed:
             raise InputError("name at least one world")
+        self._given, self._reading = listed, reading
         self._sources = [_source(each, reading) for each in listed]
         self.examples = [first_world(each) for each in self._sources]
         if len({len(world.situations) for world in self.examples}) > 1:
@@ -40,8 +42,20 @@ class TrainingWorlds:
     def source(self) -> WorldSource:
         return self.examples[0] if self.fresh == [False] else self
 
-    def held_out(self, index: int) -> World:
-        """A world like the `index`th that training never meets; or that world itself, if it is a fixed one."""
+    @cached_property
+    def judged(self) -> dict[str, World]:
+        """For each world in turn, the one that the policy is judged on, under a name of its own."""
+        worlds = list(map(self._judged, range(len(self.names))))
+        names = [world.name for world in worlds]
+        return {
+            world.name if names.count(world.name) == 1 else f"{world.name} ({number})": world
+            for number, world in enumerate(worlds, 1)
+        }
+
+    def _judged(self, index: int) -> World:
+        """A generator's name gives the world that it gives `simulate`, whose seed training never draws."""
+        if isinstance(self._given[index], str) and self.fresh[index]:
+            return load_world(self._given[index], **self._reading)
         return self._draw(index, np.random.default_rng(_HELD_OUT))
 
     def _draw(self, index: int, rng: np.random.Generator) -> World:

@@ -9,7 +9,7 @@ from scipy.sparse import csc_array
 
 from wampimuk.base.errors import InputError
 from wampimuk.base.progress import log
-from wampimuk.base.storage import cache_path, load_arrays, save_arrays, source_digest
+from wampimuk.base.storage import atomic, cache_path, load_arrays, save_arrays, source_digest
 from wampimuk.envs.worlds.grounding import Grounding, Percepts, Seed
 from wampimuk.envs.worlds.world import World
 from wampimuk.spaces.cache import digest
@@ -49,8 +49,9 @@ def _save(world: World, folder: Path) -> None:
     arrays |= {"data": matrix.data, "indices": matrix.indices, "indptr": matrix.indptr, "shares": world.shares}
     settings: dict[str, Any] = {name: getattr(world, name) for name in ("words", "situations", "name", "generated")}
     settings |= {"seed_words": percepts.seed.words, "texts": percepts.texts, "temperature": percepts.temperature}
-    percepts.visual.save(folder / "visual.npz", overwrite=True)
-    percepts.projector.save(folder / "projector.npz", overwrite=True)
+    with atomic(folder / "visual.npz") as visual, atomic(folder / "projector.npz") as projector:  # over any damage
+        percepts.visual.save(visual)
+        percepts.projector.save(projector)
     save_arrays(folder / "world.npz", _KIND, _VERSION, arrays, settings)  # last: with it, the folder is whole
 
 
