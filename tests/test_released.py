@@ -17,6 +17,10 @@ import pytest
 import wampimuk
 
 RELEASED = json.loads((Path(__file__).parent / "stored" / "interface-1.json").read_text())
+NEW_DEFAULTS = {
+    "VisualSpace": {"colour": True, "root": True, "weighting": "root"},
+    "build_text_space": {"weighting": "ppmi", "power": 0.5, "centre": True},
+}
 WORLD = "permuted:words=30,situations=4"
 FILES = {
     "scenes.csv": "scene,object,count\nhome,cup,3\nhome,dog,1\npark,dog,2\npark,duck,2\n",
@@ -69,7 +73,8 @@ def test_the_thirty_names_take_the_same_arguments():
         name, _, method = path.partition(".")
         now = call(getattr(getattr(wampimuk, name), method) if method else getattr(wampimuk, name))
         assert now["by_place"][: len(then["by_place"])] == then["by_place"], path
-        assert all(now["by_name"][name] in (default, None) for name, default in then["by_name"].items()), path
+        defaults = then["by_name"] | NEW_DEFAULTS.get(path, {})
+        assert all(now["by_name"][name] in (default, None) for name, default in defaults.items()), path
     for name, attributes in RELEASED["names"].items():
         assert set(attributes) <= set(dir(getattr(wampimuk, name))), name
 

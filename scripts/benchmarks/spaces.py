@@ -20,6 +20,7 @@ from threadpoolctl import threadpool_limits
 from wampimuk.base.storage import data_folder
 from wampimuk.datasets.images import read_images
 from wampimuk.datasets.text.corpus import read_lines
+from wampimuk.experiments.replications.lazaridou.materials import TEXTS, VISUALS
 from wampimuk.spaces.matrices import multiply, svd_basis, weigh
 from wampimuk.spaces.text.cooccurrence import Spool
 from wampimuk.spaces.text.space import build_text_space
@@ -109,7 +110,7 @@ def rows():
         yield "Text space of Simple English Wikipedia: peak memory over 4 GB", peak / 4, "below 1", f"{peak:.2f} GB"
         lines = list(islice(read_lines(corpus), LINES))
         with threadpool_limits(1):
-            ours, plain = race(lambda: build_text_space(lines), lambda: plain_text(lines), rounds=1)
+            ours, plain = race(lambda: build_text_space(lines, **TEXTS["LMI"]), lambda: plain_text(lines), rounds=1)
         work = f"Text space of its first {LINES:,} lines: speed over SciPy and scikit-learn"
         yield work, plain / ours, "at least 2", f"{ours:.1f} s, {plain:.1f} s"
         yield from matrix_rows(lines[:20_000])
@@ -117,7 +118,7 @@ def rows():
         found = read_images(cifar)
         images = list(found.select(np.linspace(0, len(found) - 1, IMAGES, dtype=int)))
         with threadpool_limits(1):
-            space = VisualSpace(cache=False)
+            space = VisualSpace(**VISUALS["grey"], cache=False)
             ours, plain = race(lambda: space.fit_transform(images), lambda: plain_visual(images), rounds=1)
         work = f"SIFT space of {IMAGES:,} CIFAR-100 images: speed over OpenCV and scikit-learn"
         yield work, plain / ours, "at least 2", f"{ours:.1f} s, {plain:.1f} s"

@@ -1,5 +1,6 @@
 """`wampimuk space`, from generated pictures and sentences to a named photo."""
 
+import inspect
 import shutil
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import pytest
 from PIL import Image
 
 import wampimuk
+from wampimuk.cli import space as commands
 
 STORED = Path(__file__).parent.parent / "stored" / "space-1"
 COLOURS = {"red": (220, 30, 30), "green": (30, 200, 30), "blue": (30, 30, 220)}
@@ -44,7 +46,7 @@ def test_a_photo_gets_a_name_that_was_never_pictured(folder, cli, caplog):
     Path("men.txt").write_text("rudax rsdax 9\nrudax gfdax 1\nbsdax bfdax 8\nbsdax gudax 2\nrudax yeti 5\n")
     text = cli("space", "text", "corpus.txt", "--no-lemmatise", "--men", "men.txt", "--json").json()
     assert (text["words"], text["men_pairs"]) == (15, 4) and text["men"] > 0.5
-    seen = cli("space", "images", "images", "--words", 24, "--regions", 1, "--colour", "--json").json()
+    seen = cli("space", "images", "images", "--words", 24, "--regions", 1, "--json").json()
     assert (seen["images"], seen["unreadable"], seen["concepts"]) == (64, 1, 8)
     assert "rudax/broken.jpg" in caplog.text
     assert cli("space", "fit", "images", "--json").json()["held_out_seen"] > 0.9
@@ -54,6 +56,15 @@ def test_a_photo_gets_a_name_that_was_never_pictured(folder, cli, caplog):
     assert NEW in cli("space", "name", f"{NEW}.png", "--labels", f"rudax,gsdax,{NEW}", "--count", 1).out
     near = cli("space", "neighbours", "wug", "--sentence", "A red, flat wug.", "--method", "counts", "--json").json()
     assert near["neighbours"][0] == {"word": "rfdax", "cosine": pytest.approx(1, abs=1e-3)}
+
+
+def test_the_commands_and_the_functions_default_to_the_best_recipe():
+    for command, function, recipe in [
+        (commands.text, wampimuk.build_text_space, {"weighting": "ppmi", "power": 0.5, "centre": True}),
+        (commands.images, wampimuk.VisualSpace, {"colour": True, "root": True, "weighting": "root"}),
+    ]:
+        for each in command, function:
+            assert {name: inspect.signature(each).parameters[name].default for name in recipe} == recipe
 
 
 def test_the_stored_space_still_names_photos(tmp_path, monkeypatch):

@@ -35,7 +35,7 @@ def test_svd_is_equation_3():
 
 def test_ridge_is_scikit_learns():
     expected = Ridge(alpha=0.5 * len(V) * V.var(axis=0).mean()).fit(V, W + 3).predict(V)
-    np.testing.assert_allclose(Projector(penalty=0.5).fit(V, W + 3).predict(V), expected, atol=1e-4)
+    np.testing.assert_allclose(Projector(penalty=0.5, centre=False).fit(V, W + 3).predict(V), expected, atol=1e-4)
 
 
 def test_the_networks_loss_is_equations_5_and_6():
@@ -48,7 +48,7 @@ def test_the_networks_loss_is_equations_5_and_6():
 def test_ranking_among_orthogonal_labels_is_scikit_learns_logistic_regression():
     standard = (V - V.mean(axis=0)) / (V - V.mean(axis=0)).std()
     expected = LogisticRegression(C=1 / (0.1 * len(V)), fit_intercept=False, tol=1e-8).fit(standard, W.argmax(axis=1))
-    found = Projector("ranking", penalty=0.1).fit(V, np.eye(4)[W.argmax(axis=1)])
+    found = Projector("ranking", penalty=0.1, centre=False).fit(V, np.eye(4)[W.argmax(axis=1)])
     np.testing.assert_allclose(found.predict(V), expected.decision_function(standard), atol=5e-3)
 
 
@@ -87,3 +87,11 @@ def test_refusals():
     }.items():
         with pytest.raises(InputError, match=cause):
             call()
+
+
+def test_the_default_is_ridge_on_centred_targets():
+    target = (W + 3) / np.linalg.norm(W + 3, axis=1, keepdims=True)
+    target -= target.mean(axis=0)
+    target /= np.linalg.norm(target, axis=1, keepdims=True)
+    expected = Projector("ridge", centre=False).fit(V, target).predict(V)
+    np.testing.assert_allclose(Projector().fit(V, W + 3).predict(V), expected, atol=1e-4)

@@ -73,9 +73,21 @@ def test_products_and_svd_match_numpy():
     )
 
 
+def test_the_default_is_centred_ppmi_with_square_roots_of_the_singular_values():
+    space = build_text_space(CORPUS, dimensions=5, window=3, lemmatise=False)
+    counts = count_by_hand(CORPUS, space.words, 3)
+    ppmi = np.log(np.maximum(counts * counts.sum() / np.outer(counts.sum(1), counts.sum(0)), 1))
+    left, values, _ = np.linalg.svd(ppmi)
+    vectors = unit(left[:, :5] * np.sqrt(values[:5]))
+    expected = unit(vectors - vectors.mean(axis=0))
+    np.testing.assert_allclose(space.vectors @ space.vectors.T, expected @ expected.T, atol=1e-3)
+
+
 @pytest.mark.parametrize("weighting", ["lmi", "ppmi"])
 def test_the_space_is_the_truncated_svd_of_the_weighted_counts(weighting):
-    space = build_text_space(CORPUS, weighting=weighting, dimensions=5, window=3, lemmatise=False)
+    space = build_text_space(
+        CORPUS, weighting=weighting, power=1, centre=False, dimensions=5, window=3, lemmatise=False
+    )
     counts = count_by_hand(CORPUS, space.words, 3)
     pmi = np.log(np.maximum(counts * counts.sum() / np.outer(counts.sum(1), counts.sum(0)), 1))
     left, values, _ = np.linalg.svd(pmi * counts if weighting == "lmi" else pmi)

@@ -82,7 +82,7 @@ def test_new_images_are_recognised_through_a_pipeline(options):
 
 def test_a_concept_is_the_lmi_of_its_images_summed_counts(tmp_path):
     images, groups = blobs(6), [[0, 1, 2], [2, 3], [4], [5, 0]]
-    space = VisualSpace(words=16, regions=1).fit(images, groups=groups)
+    space = VisualSpace(words=16, regions=1, colour=False, root=False, weighting="lmi").fit(images, groups=groups)
     words = sift.quantise(sift.describe(images, 32), space.arrays_["axes"], space.arrays_["centres"])
     counts = np.array([np.bincount(words[group].ravel(), minlength=16) for group in groups])
     lmi = unit(counts * np.log(np.maximum(counts * counts.sum() / np.outer(counts.sum(1), counts.sum(0)), 1)))

@@ -50,7 +50,7 @@ _EXAMPLES = {
     "data list": "",
     "data fetch": "xsl",
     "data convert": "annotations --out scenes.csv",
-    "space text": "corpus.txt --weighting ppmi",
+    "space text": "corpus.txt --images photos",
     "space images": "photos --encoder dinov2",
     "space fit": "photos",
     "space neighbours": "dog",

@@ -32,10 +32,10 @@ def text(
     protect: Annotated[list[str] | None, Option(help="Keep these words as they are spelled; commas between.")] = None,
     words: Annotated[int | None, Option(help="Words to keep. Default: 30,000, or all of --vectors.")] = None,
     window: Annotated[int, Option(help="Tokens of context on each side.")] = 20,
-    weighting: Annotated[str, Option(help="lmi, as in the paper, or ppmi, which does better.")] = "lmi",
+    weighting: Annotated[str, Option(help="ppmi, or lmi as in the paper.")] = "ppmi",
     dimensions: Dimensions = 300,
-    power: Annotated[float, Option(help="Exponent on the singular values.")] = 1.0,
-    centre: Annotated[bool, Option(help="Take the mean vector away.")] = False,
+    power: Annotated[float, Option(help="Exponent on the singular values; 1 in the paper.")] = 0.5,
+    centre: Annotated[bool, Option(help="Take the mean vector away, which the paper does not.")] = True,
     lemmatise: Annotated[bool, Option(help="Count dogs as dog.")] = True,
     language: Annotated[str, Option(help="The language of the lemmas, such as en or de.")] = "en",
     men: Annotated[Path | None, Option(help="Similarity ratings. Default: norms/men.txt in the real data.")] = None,
@@ -86,12 +86,12 @@ def text(
 def images(
     images: Images,
     space: Space = _FOLDER,
-    encoder: Annotated[str, Option(help="sift, as in the paper; dinov2, which does better; or random.")] = "sift",
+    encoder: Annotated[str, Option(help="sift; dinov2, which needs the extra `pretrained`; or random.")] = "sift",
     words: Annotated[int, Option(help="SIFT's visual words.")] = 4096,
     regions: Annotated[int, Option(help="SIFT's regions: 1, 4, 9 or 16.")] = 4,
-    colour: Annotated[bool, Option(help="Use colour SIFT.")] = False,
-    root: Annotated[bool, Option(help="Use RootSIFT.")] = False,
-    weighting: Annotated[str, Option(help="For SIFT's counts: lmi, ppmi or root.")] = "lmi",
+    colour: Annotated[bool, Option(help="Use colour SIFT, and not the paper's grey.")] = True,
+    root: Annotated[bool, Option(help="Use RootSIFT, which the paper does not.")] = True,
+    weighting: Annotated[str, Option(help="For SIFT's counts: root, ppmi, or lmi as in the paper.")] = "root",
     dimensions: Dimensions = 300,
     size: Annotated[int | None, Option(help="Images' side in pixels. Default: suits the encoder.")] = None,
     model: Annotated[str, Option(help="The name or folder of the DINOv2 model.")] = "facebook/dinov2-small",
@@ -219,12 +219,11 @@ def find(
 
 def _claim(space: Path, step: str, overwrite: bool) -> Path:
     """Refuse, before the work, a place where its result could not be written."""
-    from wampimuk.base.storage import check_free
-    from wampimuk.spaces.naming import FILES
+    from wampimuk.spaces.naming import FILES, check_step
 
     if space.is_file():
         raise InputError(f"--space should be a folder, and {space} is a file")
-    check_free(space / FILES[step], overwrite)
+    check_step(space, step, overwrite)
     return space / FILES[step]
 
 

@@ -9,7 +9,8 @@ from sklearn.base import BaseEstimator
 
 from wampimuk.base import limits
 from wampimuk.base.errors import InputError, check_choice, check_number, check_whole
-from wampimuk.base.storage import check_free, load_arrays, save_arrays
+from wampimuk.base.ownership import check_replaceable
+from wampimuk.base.storage import load_arrays, save_arrays
 from wampimuk.spaces import mappings
 from wampimuk.spaces.matrices import unit
 
@@ -17,6 +18,7 @@ METHODS = ("linear", "cca", "svd", "network", "ridge", "ranking")
 
 _KIND, _VERSION = "projector", 1
 _PENALTIES = {"ridge": 1.0, "cca": 0.01, "ranking": 0.1}
+_CENTRED = ("ridge", "ranking")
 
 
 @dataclass(eq=False, repr=False)
@@ -27,7 +29,8 @@ class Projector(BaseEstimator):
         method: The paper's `linear`, `cca`, `svd` or `network`; or `ridge`, or `ranking`.
         penalty: On the weights, whatever the data's scale. By default 1 for `ridge`, 0.01 for `cca`, 0.1 for `ranking`
             and 0 for `network`.
-        centre: Measure targets from the mean training target. Compare predictions with `prepare(candidates)`.
+        centre: Measure targets from the mean training target. Compare predictions with `prepare(candidates)`. By
+            default `ridge` and `ranking` do so, and the paper's methods follow its equations.
         hidden: The network's hidden units.
         sparsity: The network's cost on active hidden units.
         iterations: Steps of L-BFGS for `network` and `ranking`. Few steps are early stopping.
@@ -38,7 +41,7 @@ class Projector(BaseEstimator):
     method: str = "ridge"
     _: KW_ONLY
     penalty: float | None = None
-    centre: bool = False
+    centre: bool | None = None
     hidden: int = 20
     sparsity: float = 0.0
     iterations: int = 100
@@ -55,8 +58,9 @@ class Projector(BaseEstimator):
         source, target = _matrix("source", source).astype(float), _matrix("target", target).astype(float)
         if len(source) != len(target) or len(source) < 2:
             raise InputError(f"a projector needs 2 or more pairs, not {len(source)} sources and {len(target)} targets")
-        self.mean_ = (unit(target).mean(axis=0) * self.centre).astype(np.float32)
-        if self.centre:
+        centre = self.method in _CENTRED if self.centre is None else self.centre
+        self.mean_ = (unit(target).mean(axis=0) * centre).astype(np.float32)
+        if centre:
             target = unit(unit(target) - self.mean_)
         layers = {
             "linear": lambda: mappings.linear(source, target),
@@ -84,7 +88,7 @@ class Projector(BaseEstimator):
         return np.tanh(first) if self.method == "network" else first
 
     def prepare(self, candidates: np.ndarray) -> np.ndarray:
-        """Target-space vectors as predictions are compared with them: of length one, and centred if `centre` is set."""
+        """Target-space vectors as predictions are compared with them: of length one, and centred as in `fit`."""
         self._fitted()
         vectors = unit(_matrix("candidates", candidates, len(self.mean_)).astype(np.float32))
         return unit(vectors - self.mean_ * vectors.any(axis=1, keepdims=True))
@@ -95,7 +99,7 @@ class Projector(BaseEstimator):
 
     def save(self, path: str | Path, overwrite: bool = False) -> None:
         """Write the fitted projector as arrays and JSON."""
-        check_free(Path(path), overwrite)
+        check_replaceable(Path(path), _KIND, overwrite)
         arrays: dict[str, np.ndarray] = {}
         for number, (weights, bias) in enumerate(self._fitted()):
             arrays |= {f"weights{number}": weights, f"bias{number}": bias}

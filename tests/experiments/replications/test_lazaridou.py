@@ -127,3 +127,10 @@ def test_every_table_on_a_slice_of_the_real_data(slice_of_real_data, cli, tmp_pa
     gap = {row["name"].removeprefix("The gap to Table 2, "): row["ours"] for row in alone[23:]}
     assert gap["with colour RootSIFT, top 20"] != gap["paper's recipe, top 20"]
     assert 0 < gap["ours without centred targets, held out, top 5"] < 100
+
+
+def test_the_papers_recipe_does_not_follow_the_defaults(tmp_path):
+    for name in ("grey", "scenes"):
+        space = materials.Materials(tmp_path, 2, 2, False, 1, 0).visual(name)
+        assert (space.colour, space.root, space.weighting) == (False, False, "lmi")
+    assert materials.TEXTS["LMI"] == {"weighting": "lmi", "power": 1, "centre": False}

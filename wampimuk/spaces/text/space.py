@@ -13,8 +13,9 @@ from scipy.sparse import csr_array
 
 from wampimuk.base import limits
 from wampimuk.base.errors import InputError, check_choice, check_number, check_whole
+from wampimuk.base.ownership import check_replaceable
 from wampimuk.base.progress import log, progress
-from wampimuk.base.storage import check_free, load_arrays, save_arrays
+from wampimuk.base.storage import load_arrays, save_arrays
 from wampimuk.datasets.text.corpus import read_lines, split_sentences
 from wampimuk.datasets.text.vectors import read_vectors
 from wampimuk.spaces.matrices import multiply, svd_basis, unit, weigh
@@ -143,7 +144,7 @@ class TextSpace:
 
     def save(self, path: str | Path, overwrite: bool = False) -> None:
         """Write the space as arrays and JSON."""
-        check_free(Path(path), overwrite)
+        check_replaceable(Path(path), _KIND, overwrite)
         arrays = {name: getattr(self, name) for name in _ARRAYS if getattr(self, name) is not None}
         spelling = {name: getattr(self.tokeniser, name) for name in ("language", "lemmatise", "marks")}
         spelling["protect"] = sorted(self.tokeniser.protect)
@@ -168,22 +169,22 @@ def build_text_space(
     *,
     words: int = 30_000,
     window: int = 20,
-    weighting: str = "lmi",
+    weighting: str = "ppmi",
     dimensions: int = 300,
-    power: float = 1.0,
-    centre: bool = False,
+    power: float = 0.5,
+    centre: bool = True,
     lemmatise: bool = True,
     language: str = "en",
     protect: Iterable[str] = (),
     exclude: Iterable[str] = (),
     seed: int = 0,
 ) -> TextSpace:
-    """Count, weight and reduce a corpus. The defaults are the paper's.
+    """Count, weight and reduce a corpus. The paper's recipe is `weighting="lmi", power=1, centre=False`.
 
     Args:
         words: How many of the most frequent lemmas to keep, as both targets and contexts.
         window: Tokens on each side of a word, dropped ones included.
-        weighting: `lmi` or `ppmi`.
+        weighting: `ppmi` or `lmi`.
         dimensions: Kept by the SVD; fewer if the corpus is too small to give so many.
         power: The exponent on the singular values. Below 1 it evens out the dimensions.
         centre: Take the mean vector away, so that unrelated words have a cosine near zero.

@@ -1,6 +1,7 @@
 """The visual space of Lazaridou et al. (2014), section 4.2, and the same interface to a pretrained encoder."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -11,8 +12,9 @@ from sklearn.base import BaseEstimator
 
 from wampimuk.base import limits
 from wampimuk.base.errors import InputError, check_choice, check_whole
+from wampimuk.base.ownership import check_replaceable
 from wampimuk.base.progress import progress
-from wampimuk.base.storage import cache_path, check_free, load_arrays, save_arrays
+from wampimuk.base.storage import cache_path, load_arrays, save_arrays
 from wampimuk.datasets.images import Images
 from wampimuk.spaces.cache import as_rgb, cached_features, digest
 from wampimuk.spaces.matrices import multiply, svd_basis, unit, weigh
@@ -29,7 +31,9 @@ _NOISE = 384  # features of the random control
 
 @dataclass(eq=False, repr=False)
 class VisualSpace(BaseEstimator):
-    """Turns images into unit vectors, one for each image or one for each concept. The defaults are the paper's.
+    """Turns images into unit vectors, one for each image or one for each concept.
+
+    The paper's recipe is `colour=False, root=False, weighting="lmi"`.
 
     Args:
         encoder: `sift` for bags of dense SIFT words; `dinov2` for a pretrained network; or `random`, the control,
@@ -38,7 +42,7 @@ class VisualSpace(BaseEstimator):
         regions: 1, 4, 9 or 16 parts of the image, whose words are counted apart.
         colour: Use opponent-colour SIFT with mean colours, not grey SIFT.
         root: Use RootSIFT.
-        weighting: For SIFT's counts: `lmi`, `ppmi` or `root`.
+        weighting: For SIFT's counts: `root`, `lmi` or `ppmi`.
         dimensions: Kept by the SVD; fewer if the images are too few to give so many.
         size: The square that images are brought to. By default 112 for `dinov2`, and for `sift` the size of the images
             fitted, within 16 to 128.
@@ -51,9 +55,9 @@ class VisualSpace(BaseEstimator):
     _: KW_ONLY
     words: int = 4096
     regions: int = 4
-    colour: bool = False
-    root: bool = False
-    weighting: str = "lmi"
+    colour: bool = True
+    root: bool = True
+    weighting: str = "root"
     dimensions: int = 300
     size: int | None = None
     model: str = MODEL
@@ -87,10 +91,11 @@ class VisualSpace(BaseEstimator):
         with progress("Reducing", None, minor=True):
             weighted = self._weigh(features, fitted)
             fitted["basis"], _ = svd_basis(weighted, self.dimensions, self.seed)
-        if not fitted["basis"].size:
+        vectors = unit(multiply(weighted, fitted["basis"]))
+        if np.allclose(vectors, vectors[0], rtol=0, atol=1e-6):
             raise InputError("the images are all alike, so there is no space to build")
         self.arrays_ = fitted
-        return unit(multiply(weighted, fitted["basis"]))
+        return vectors
 
     def transform(self, images: Images, *, groups: Groups | None = None) -> np.ndarray:
         """(images, dimensions) float32; or with `groups`, a row for each concept, from the sum of its images."""
@@ -107,7 +112,7 @@ class VisualSpace(BaseEstimator):
 
     def save(self, path: str | Path, overwrite: bool = False) -> None:
         """Write the fitted space as arrays and JSON. A pretrained model is named, not copied."""
-        check_free(Path(path), overwrite)
+        check_replaceable(Path(path), _KIND, overwrite)
         save_arrays(Path(path), _KIND, _VERSION, self._fitted(), {"settings": self.get_params() | {"size": self.size_}})
 
     @classmethod
@@ -145,8 +150,9 @@ class VisualSpace(BaseEstimator):
         chosen = [sift.resize(as_rgb(images[i]), self.size_) for i in order[: max(wanted // 40, 100)]]
         name = digest(*chosen, self.words, self.colour, self.root, self.seed, _VERSION)
         path = cache_path("features", f"vocabulary-{name}.npz")
-        if self.cache and path.exists():
-            return load_arrays(path, "visual-words", _VERSION)[0]
+        if self.cache:
+            with suppress(InputError):  # one that is missing or damaged is made again
+                return load_arrays(path, "visual-words", _VERSION)[0]
         rng = np.random.default_rng(self.seed)
         each = -(-wanted // len(chosen))
         with progress("Learning visual words", None):

@@ -47,8 +47,8 @@ def build_creatures(
     novel = examples(kinds[seed_words:], images, _SENTENCES, novel_rng)
 
     corpus = [sentence for each in known.sentences.values() for sentence in each]
-    text = build_text_space(corpus, dimensions=40, power=0.5, centre=True, lemmatise=False)
-    visual = VisualSpace(words=256, colour=True, root=True, dimensions=64, cache=False)
+    text = build_text_space(corpus, weighting="lmi", dimensions=40, power=0.5, centre=True, lemmatise=False)
+    visual = VisualSpace(words=256, colour=True, root=True, weighting="lmi", dimensions=64, cache=False)
     with progress("Grounding the creatures", None):
         grounding = ground(novel, known, text, visual, [Projector(projector, centre=True, iterations=40)], rng)
     return replace(world, grounding=grounding)

@@ -51,7 +51,9 @@ def ground_in_corpus(
     text = familiar_text(read_lines(corpus), novel, known, tokeniser)
     seed_images = len({row for rows in known.values() for row in rows})
     # SIFT gets no more visual words than a small set of images can support.
-    visual = VisualSpace(encoder, words=min(1024, 8 * seed_images), colour=True, root=True, dimensions=200)
+    visual = VisualSpace(
+        encoder, words=min(1024, 8 * seed_images), colour=True, root=True, weighting="lmi", dimensions=200
+    )
     projectors = [Projector("ridge", penalty=penalty, centre=True) for penalty in _PENALTIES]
     with progress("Grounding the words", None):
         made = ground(Material(images, novel, sentences), Material(images, known, clean), text, visual, projectors, rng)

@@ -113,7 +113,7 @@ def cluster_counts(
     used, places = np.unique(rows, return_inverse=True)
     if situations > len(used):
         raise InputError(f"situations must be at most {len(used):,}, the number of photos")
-    space = VisualSpace(encoder, words=min(1024, 8 * len(used)), colour=True, root=True, dimensions=50)
+    space = VisualSpace(encoder, words=min(1024, 8 * len(used)), colour=True, root=True, weighting="lmi", dimensions=50)
     features = space.fit_transform(photos.select(used))
     found = KMeans(situations, n_init=3, random_state=int(rng.integers(2**32))).fit_predict(features)
     clusters = np.unique(found, return_inverse=True)[1]  # identical photos can leave a cluster empty

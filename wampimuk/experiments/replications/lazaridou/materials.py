@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from wampimuk.base.errors import InputError
+from wampimuk.base.ownership import file_hash
 from wampimuk.base.storage import cache_folder
 from wampimuk.datasets.images import ImageSet, read_images
 from wampimuk.datasets.people.norms import read_concreteness, read_similarities
@@ -17,7 +18,6 @@ from wampimuk.datasets.public.downloads import DATASETS
 from wampimuk.datasets.text.captions import read_captions
 from wampimuk.datasets.text.corpus import read_lines
 from wampimuk.experiments.replications.lazaridou import paper
-from wampimuk.experiments.results.tables import file_hash
 from wampimuk.spaces.cache import digest
 from wampimuk.spaces.naming import tag_by_captions
 from wampimuk.spaces.text.space import TextSpace, build_text_space
@@ -26,12 +26,15 @@ from wampimuk.spaces.visual.pretrained import centre_crop
 from wampimuk.spaces.visual.sift import resize
 from wampimuk.spaces.visual.space import VisualSpace
 
-TEXTS: dict[str, dict[str, Any]] = {"LMI": {}, "PPMI": {"weighting": "ppmi", "power": 0.5, "centre": True}}
-"""The paper's text space, and ours."""
+TEXTS: dict[str, dict[str, Any]] = {
+    "LMI": {"weighting": "lmi", "power": 1.0, "centre": False},  # the paper's
+    "PPMI": {"weighting": "ppmi", "power": 0.5, "centre": True},
+}
 
+_GREY_SIFT = {"colour": False, "root": False, "weighting": "lmi"}
 VISUALS: dict[str, dict[str, Any]] = {
-    "grey": {},  # the paper's, for CIFAR-100
-    "scenes": {"words": 5000, "regions": 16},  # the paper's, for ESP
+    "grey": _GREY_SIFT,  # the paper's, for CIFAR-100
+    "scenes": _GREY_SIFT | {"words": 5000, "regions": 16},  # the paper's, for ESP
     "colour": {"colour": True, "root": True, "weighting": "root"},
     "dinov2": {"encoder": "dinov2"},
     "random": {"encoder": "random"},
