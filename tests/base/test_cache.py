@@ -82,6 +82,25 @@ def test_a_users_rule_is_never_cached_so_an_edit_takes_effect(crowd, right, tmp_
     assert not list(tmp_path.rglob("*.nb?"))
 
 
+def test_a_damaged_cache_heals(crowd, right, tmp_path):
+    cache = shutil.copytree(crowd[0], tmp_path / "cache")
+    index, code = min(cache.rglob("*.nbi")), max(cache.rglob("*.nbc"))
+    sound = code.read_bytes()
+    damage = {index: b"", code: sound[:500] + bytes(len(sound) // 2) + sound[500 + len(sound) // 2 :]}
+    for path, damaged in damage.items():
+        path.write_bytes(damaged)
+    assert times(start(tmp_path, WAMPIMUK_CACHE=cache)) == right
+    healed = contents(cache)
+    assert all(healed[path][1] != damaged for path, damaged in damage.items())
+    assert times(start(tmp_path, WAMPIMUK_CACHE=cache)) == right and contents(cache) == healed
+
+
+def test_without_the_compiler_there_is_one_line(tmp_path):
+    process = start(tmp_path, NUMBA_DISABLE_JIT=1)
+    (line,) = process.communicate()[1].splitlines()
+    assert process.returncode == 2 and "NUMBA_DISABLE_JIT" in line
+
+
 def test_an_edit_to_a_function_that_a_kernel_calls_takes_effect(crowd, tmp_path):
     path, cache = install(tmp_path) / "envs/learner.py", shutil.copytree(crowd[0], tmp_path / "cache")
     path.write_text(path.read_text().replace('belief["answer"] = referent', 'belief["answer"] = -1'))

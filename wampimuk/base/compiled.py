@@ -11,12 +11,11 @@ import ctypes
 import functools
 import gc
 import hashlib
-import pickle
 import re
 import struct
 import tempfile
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -26,7 +25,9 @@ import numpy as np
 from llvmlite import binding, ir
 from numba.extending import intrinsic, overload, register_jitable
 
+from wampimuk.base.bounds import checking_helpers
 from wampimuk.base.errors import InputError
+from wampimuk.base.ownership import file_hash
 from wampimuk.base.progress import log
 from wampimuk.base.storage import cache_folder, source_digest
 
@@ -63,6 +64,8 @@ def _is_ours(function: Any) -> bool:
 
 def _compile(decorator: Any, signature: Any, function: Any, name: str | None, options: dict[str, Any]) -> Any:
     """Compile now. With a `name`, which must stand for the function and its types, it is cached."""
+    if numba.config.DISABLE_JIT:
+        raise InputError("this needs Numba's compiler, which NUMBA_DISABLE_JIT turns off: unset that variable")
     with _compiling, contextlib.ExitStack() as stack:
         if gc.isenabled():  # compiling makes millions of objects, which the collector would scan again and again
             gc.disable()
@@ -70,12 +73,31 @@ def _compile(decorator: Any, signature: Any, function: Any, name: str | None, op
         if name and (folder := _cache()):
             theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder / name)
             try:
-                with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):  # a full disk, or a damaged entry
-                    (folder / name).mkdir(exist_ok=True)  # or Numba would fall back on a folder with no digest
+                with contextlib.suppress(OSError), _verified(folder / name):  # a full disk only loses the entry
                     return decorator(signature, cache=True, **options)(function)
             finally:
                 numba.config.CACHE_DIR = theirs
         return decorator(signature, **options)(function)
+
+
+@contextlib.contextmanager
+def _verified(entry: Path) -> Iterator[None]:
+    """Remove an entry's damaged files, so that Numba writes them again, and vouch for those that it writes.
+
+    Numba would run damaged machine code. A sound file has an empty one beside it, named by its hash.
+    """
+
+    def seals() -> dict[Path, Path]:
+        return {path: path.with_name(file_hash(path)) for path in entry.glob("*/*.nb[ic]")}
+
+    entry.mkdir(parents=True, exist_ok=True)  # or Numba would fall back on a folder with no digest
+    for path, seal in seals().items():
+        if not seal.exists():
+            path.unlink(missing_ok=True)
+    yield
+    for seal in seals().values():
+        if not seal.exists():
+            seal.touch()
 
 
 def compiled(function: F, **options: Any) -> F:
@@ -254,7 +276,8 @@ def _entry(function: Any, layout: Any) -> Any:
     if ours:
         return _compile(numba.cfunc, signature, enter, name, _BARE)
     try:
-        return _compile(numba.cfunc, signature, enter, None, _CHECKED)
+        with checking_helpers():
+            return _compile(numba.cfunc, signature, enter, None, _CHECKED)
     except (numba.core.errors.NumbaError, numba.core.errors.UnsupportedBytecodeError) as error:
         raise InputError(f"Numba cannot compile the rule: {_cause(str(error))}") from error
 
