@@ -12,6 +12,7 @@ from scipy.sparse import csc_array, csr_array
 
 from wampimuk.base.errors import InputError, check_choice
 from wampimuk.datasets.counts.matrix import Counts, Photographs
+from wampimuk.envs.worlds import consistency
 from wampimuk.envs.worlds.grounding import Grounding
 
 T = TypeVar("T")
@@ -32,6 +33,22 @@ class World:
     photographs: Photographs | None = None
     whole: bool = False  # a trial shows one of the photographs, and not objects drawn one by one
     _derived: dict[Any, Any] = field(default_factory=dict, init=False)
+
+    def __post_init__(self) -> None:
+        words = consistency.checked_names("words", self.words)
+        situations = consistency.checked_names("situations", self.situations)
+        probabilities = consistency.checked_probabilities(self.probabilities, words, situations)
+        shares = None if self.shares is None else consistency.checked_shares(self.shares, len(situations))
+        vars(self).update(probabilities=probabilities, words=words, situations=situations, shares=shares)
+        if self.photographs:
+            consistency.check_photographs(self.photographs, probabilities)
+        elif self.whole:
+            raise InputError(
+                f"{self.name} does not say which objects are seen together: whole scenes need a table with an image "
+                "column, annotations, or the generator rooms"
+            )
+        if self.grounding:
+            consistency.check_grounding(self.grounding, len(words))
 
     @classmethod
     def from_counts(cls, counts: Counts, name: str, generated: bool = False) -> "World":
@@ -87,11 +104,6 @@ class World:
     def with_scenes(self, scenes: str) -> "World":
         """The same world, with its scenes "drawn" or "whole"."""
         whole = check_choice("scenes", scenes, ("drawn", "whole")) == "whole"
-        if whole and not self.photographs:
-            raise InputError(
-                f"{self.name} does not say which objects are seen together: whole scenes need a table with an image "
-                "column, annotations, or the generator rooms"
-            )
         return self if whole == self.whole else self.derived(_switched)
 
     def derived(self, compute: Callable[..., T], *given: Any) -> T:
