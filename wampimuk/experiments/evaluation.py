@@ -20,7 +20,6 @@ from wampimuk.envs.gym.tasks import ASKING, TASKS, Task
 from wampimuk.experiments.simulate.engines import WORLD, Job, stream
 
 _HELD_OUT = 2**64  # past any seed that stable-baselines3, torch or a person would train with
-_COPIES = 200  # that a model steps at once
 
 
 class Anywhere:
@@ -54,8 +53,9 @@ def evaluate(
     """Score a policy's median learning time on held-out seeds: 0 is passive's, and 1 the planner's.
 
     `policy` is a function from an observation to an action, a stable-baselines3 model, an agent as `simulate` takes it,
-    "random", or `module:name` for any of those. A function with a parameter `action_masks` is given them. On
-    `Asking-v0` a name is an asker's, and the scale runs from `random` to `teacher`.
+    "random", or `module:name` for any of those. A function with a parameter `action_masks` is given them. A model
+    plays behind copies of its environment's wrappers. On `Asking-v0` a name is an asker's, and the scale runs from
+    `random` to `teacher`.
     """
     name, called = task_id(task), label(policy)
     chosen, first = TASKS[name], _HELD_OUT * (1 + check_whole("seed", seed, 0))
@@ -73,9 +73,9 @@ def evaluate(
     if isinstance(policy, str | type) or hasattr(policy, "act") or hasattr(policy, "weigh"):
         times, told = simulated(policy, chosen, first, count)
     elif hasattr(policy, "predict"):
-        copies = range(0, count, _COPIES)
-        batches = ((gym.make_vec(name, min(_COPIES, count - done), **arguments), first + done) for done in copies)
-        times = np.concatenate([_by_model(policy, envs, start, limit, deterministic) for envs, start in batches])
+        from wampimuk.agents.rl.episodes import model_times  # torch is slow to load
+
+        times = model_times(policy, name, arguments, range(first, first + count), limit, deterministic)
     elif callable(policy):
         env = gym.make(name, **arguments).unwrapped
         times = np.array([_by_function(policy, env, first + episode, limit) for episode in range(count)])
@@ -119,51 +119,3 @@ def _by_function(policy: Callable[..., Any], env: Any, seed: int, limit: int) ->
             raise InputError(f"a policy must return one action, from 0 to {env.action_space.n - 1}, not {size} values")
         observation, _, finished, _, info = env.step(np.asarray(action).item())
     return info["trials"] if finished else np.inf
-
-
-def _by_model(model: Any, envs: Any, seed: int, limit: int, deterministic: bool) -> np.ndarray:
-    """Each copy's first episode. It asks the model's policy, which leaves out the random steps of DQN's training."""
-    import torch
-
-    network, normalise = _fitted(model, envs)
-    times, masked, state = np.full(envs.num_envs, np.nan), _wants_masks(network.predict), None
-    observations, _ = envs.reset(seed=seed)
-    training = network.training
-    with torch.random.fork_rng():  # so that it repeats, and leaves a training that is under way as it was
-        torch.manual_seed(int(np.random.default_rng(seed).integers(2**63)))
-        while (running := np.isnan(times)).any():
-            masks = {"action_masks": envs.action_masks()} if masked else {}
-            actions, state = network.predict(normalise(observations), state, deterministic=deterministic, **masks)
-            observations, _, finished, _, info = envs.step(actions)
-            ended = running & (finished | (info["trials"] >= limit))
-            times[ended] = np.where(finished, info["trials"], np.inf)[ended]
-    network.set_training_mode(training)
-    return times
-
-
-def _fitted(model: Any, envs: Any) -> tuple[Any, Callable[[np.ndarray], Any]]:
-    """A model's policy, and what its observations go through, once it is known to fit the task."""
-    from stable_baselines3.common.base_class import BaseAlgorithm
-    from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
-    from stable_baselines3.common.policies import BasePolicy
-
-    network = model.policy if isinstance(model, BaseAlgorithm) else model
-    if not isinstance(network, BasePolicy):
-        raise InputError(f"{label(model)} is not stable-baselines3's: pass a function from an observation to an action")
-    seen, shown = model.observation_space, envs.single_observation_space
-    if (seen.shape, model.action_space) != (shown.shape, envs.single_action_space):
-        raise InputError(
-            f"this model takes observations of shape {seen.shape} and acts in {model.action_space}, but the task has "
-            f"{shown.shape} and {envs.single_action_space}: if it was trained with pad, give that too"
-        )
-    theirs, ours = (getattr(each, "terms", None) for each in (seen, shown))
-    if theirs and ours and not theirs.get("scaled"):
-        raise InputError(
-            "this model was trained on the unscaled observations of WordLearning-v0: convert it with save_policy, and "
-            "evaluate rl:PATH"
-        )
-    if model is not network and (normaliser := model.get_vec_normalize_env()):
-        return network, normaliser.normalize_obs
-    if isinstance(model, OnPolicyAlgorithm) and model._last_original_obs is not None:  # the others always set it
-        raise InputError("this model was trained behind VecNormalize: load it with that wrapper, set as it was then")
-    return network, np.asarray

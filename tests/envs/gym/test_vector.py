@@ -4,6 +4,7 @@ import copy
 import pickle
 
 import gymnasium as gym
+import numpy as np
 import pytest
 from gymnasium.utils.env_checker import data_equivalence
 
@@ -52,3 +53,12 @@ def new_world(rng):
 @pytest.mark.parametrize("settings", SETTINGS)
 def test_so_it_does_with_a_new_world_for_each_lifetime(settings):
     check_alike(world=new_world, learner="cooccurrence", **settings)
+
+
+def test_an_array_of_seeds_is_a_list_of_seeds():
+    def run(seed):
+        envs = gym.make_vec("wampimuk/WordLearning-v0", 3, world="permuted:words=30,situations=4")
+        return envs.reset(seed=seed), envs.np_random_seed, steps(envs, 0)
+
+    assert data_equivalence(run(np.array([7, 3, 5])), run([7, 3, 5]), exact=True)
+    assert data_equivalence(run(np.uint8(255)), run([255, 256, 257]), exact=True)

@@ -25,11 +25,20 @@ class LoadedPolicy(PolicyAgent):
         return super().act(view)
 
     def __call__(self, observation: np.ndarray) -> Any:
-        """An action for one observation of the environment that it was trained in."""
+        """An action for one observation of the environment that it was trained in. It is never in the padding."""
         self._check(np.size(observation))
         features = np.asarray(observation, np.float32).reshape(-1, len(FEATURES[self.policy.observe]))
+        slots = len(features)
+        situations = int(np.flatnonzero(features.any(axis=1)).max(initial=-1)) + 1  # the padding is all zeros
+        if not situations:
+            raise InputError("this observation is all zeros, so it shows no situation to choose")
+        if self.policy.situations is None:  # it scores each situation alone
+            features = features[:situations]
         view: Any = SimpleNamespace(observation=features, trials=0, closed=None)
-        return self._direct.act(view).choice
+        choice = self._direct.act(view).choice
+        if np.ndim(choice):
+            return np.pad(np.asarray(choice)[:situations], (0, slots - situations), constant_values=-1)
+        return choice % situations  # the situation that the environment took it for in training
 
     def _check(self, size: int) -> None:
         situations, features = self.policy.situations, len(FEATURES[self.policy.observe])

@@ -30,7 +30,7 @@ _FILMING = (
     gym.wrappers.RenderCollection,
     vec_env.VecVideoRecorder,
 )
-_PLAIN = (
+PLAIN = (
     *(Monitor, gym.wrappers.TimeLimit, gym.wrappers.OrderEnforcing, gym.wrappers.PassiveEnvChecker),
     *(vec_env.VecMonitor, vec_env.VecNormalize, *_FILMING),
 )
@@ -42,7 +42,7 @@ def check_wrappers(env: Any, situations: int, options: Options) -> None:
             raise InputError(
                 "save_policy cannot convert a model trained on normalised observations: set norm_obs=False"
             )
-        if type(env) not in _PLAIN:
+        if type(env) not in PLAIN:
             world = load_world(f"permuted:words=20,situations={situations}")  # the real one may be in another process
             core = WordLearningVectorEnv(env.num_envs, world, Fast(), options)
             if not _passes_on(env, Adapter(core), core, core.observations):
@@ -50,8 +50,15 @@ def check_wrappers(env: Any, situations: int, options: Options) -> None:
         env = env.venv
     if not isinstance(env, Adapter | vec_env.DummyVecEnv | vec_env.SubprocVecEnv):
         raise _refusal(type(env).__name__)
+    if culprit := changing_wrapper(env):
+        raise _refusal(culprit)
+
+
+def changing_wrapper(env: Any) -> str | None:
+    """Where a Gymnasium wrapper in one of a vector's environments changes observations or actions, if any does."""
     if any(changed := env.env_is_wrapped(_Changing)):
-        raise _refusal("a wrapper in " + env.env_method("__str__", indices=changed.index(True))[0])
+        return "a wrapper in " + env.env_method("__str__", indices=changed.index(True))[0]
+    return None
 
 
 def _refusal(culprit: str) -> InputError:
@@ -63,7 +70,7 @@ def _refusal(culprit: str) -> InputError:
 
 class _ByTrial(type):
     def __instancecheck__(cls, wrapper: Any) -> bool:
-        if type(wrapper) in _PLAIN:
+        if type(wrapper) in PLAIN:
             return False
         real = wrapper.unwrapped
         learner = _copied(real.lifetime.learner, {}, Fast)
@@ -92,6 +99,12 @@ def _replica(layer: Any, memo: dict[int, Any]) -> Any:
             for name, value in vars(layer).items():
                 vars(twin)[name] = value if name == "class_attributes" else _copied(value, memo, MagicMock)
     return memo[id(layer)]
+
+
+def copy_onto(wrapper: Any, below: Any) -> Any:
+    """A copy of one wrapper, in its present state, round another environment."""
+    wrapped = wrapper.env if isinstance(wrapper, gym.Wrapper) else wrapper.venv
+    return _replica(wrapper, {id(wrapper.unwrapped): below.unwrapped, id(wrapped): below})
 
 
 def _passes_on(wrapper: Any, base: Any, core: Any, observe: Callable[[], np.ndarray]) -> bool:

@@ -94,6 +94,8 @@ class WordLearningVectorEnv(Choosing, gym.vector.VectorEnv[np.ndarray, np.ndarra
             redraw(self.lifetimes[c], self._learner_rngs[c], rng)
 
     def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[np.ndarray, dict[str, Any]]:
+        if isinstance(seed, np.ndarray | np.integer):
+            seed = seed.tolist()
         seeds = (
             seed if isinstance(seed, Sequence) else [seed if seed is None else seed + c for c in range(self.num_envs)]
         )
@@ -104,8 +106,8 @@ class WordLearningVectorEnv(Choosing, gym.vector.VectorEnv[np.ndarray, np.ndarra
             raise InputError(f"reset_mask must be {self.num_envs} booleans, one for each copy")
         if not (self._learner_rngs or mask.all()):
             raise gym.error.ResetNeeded("the first reset must be of all the copies")
-        if isinstance(seed, int | np.integer):
-            super().reset(seed=int(seed))
+        if isinstance(seed, int):
+            super().reset(seed=seed)
         for c in np.flatnonzero(mask).tolist():
             if seeds[c] is not None:
                 self.generators[c] = np.random.default_rng(seeds[c])
