@@ -63,6 +63,7 @@ def test_the_keywords_are_the_environment_s_options():
     typed = {name: (each.kind, each.default) for name, each in options_of(Settings).items()}
     kept = {field.name: (field.type, field.default) for field in fields(Options)}
     kept["max_trials"] = (float | None, None)  # so that 1e6 can be given
+    kept["scene_size"] = (int | None, None)  # the learner decides
     assert typed == kept | {name: typed[name] for name in options_of(Loading)}
 
 

@@ -187,7 +187,11 @@ def _check_methods(what: str, made: Any, *methods: str) -> Any:
 
 
 def make_options(settings: Mapping[str, Any]) -> tuple[Options, dict[str, Any]]:
-    """Split keyword arguments into the environment's options and those for reading a table."""
+    """Split keyword arguments into the environment's options and those for reading a table.
+
+    The default scene size depends on the world and the learner, so `with_scene_size` must follow.
+    """
+    settings = {key: value for key, value in settings.items() if key != "scene_size" or value is not None}
     names = [field.name for field in fields(Options)]
     for key in settings:
         check_choice("option", key, Settings.__annotations__)
@@ -210,8 +214,11 @@ def _load_made(make: Callable[..., Any], reading: Mapping[str, Any], rng: Any) -
 
 
 def _parts(world: Any, learner: Any, settings: dict[str, Any]) -> tuple[Any, "Learner | CompiledLearner", Options]:
+    from wampimuk.envs.scene_size import with_scene_size
+
     options, reading = make_options(settings)
-    return loaded(world, reading), make_learner(learner), options
+    source, learner = loaded(world, reading), make_learner(learner)
+    return source, learner, with_scene_size(options, settings.get("scene_size"), source, [learner])
 
 
 def make_env(
@@ -280,6 +287,7 @@ def _asking_parts(world: Any, learner: Any, agent: Any, settings: dict[str, Any]
     """The mix of situations, the world, the learner and the options."""
     from wampimuk.agents.agent import Chooser
     from wampimuk.envs.learnable import check_learnable
+    from wampimuk.envs.scene_size import with_scene_size
 
     if unused := [key for key in ("dwell", "dwell_growth", "action", "observe", "asker") if key in settings]:
         raise InputError(f"in Asking-v0 a step is one trial, at which your agent points, so it takes no {unused[0]}")
@@ -287,8 +295,9 @@ def _asking_parts(world: Any, learner: Any, agent: Any, settings: dict[str, Any]
         raise InputError("Asking-v0 takes one world, and not a function that makes them")
     loading = {key: settings.pop(key) for key in Loading.__annotations__ if key in settings}
     world = load_world(world, **loading)
-    defaults = {"reward": "count"} | ({"learnable": True} if world.whole else {"scene_size": 4})
+    defaults = {"reward": "count", "learnable": world.whole}
     options, learner = make_options(defaults | settings)[0], make_learner(learner)
+    options = with_scene_size(options, settings.get("scene_size"), world, [learner], points=True)
     check_learnable(learner, world, options)
     chooser = Chooser(make_agent(agent, world, options, learner), options)
     if chooser.traits.mix is None:

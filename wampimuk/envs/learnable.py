@@ -1,6 +1,8 @@
 """Which words a learner can learn in a world, said before a run."""
 
 import math
+from collections.abc import Callable
+from dataclasses import replace
 from itertools import compress
 from typing import Any
 
@@ -16,6 +18,9 @@ from wampimuk.envs.options import Options, words_needed
 from wampimuk.envs.worlds import identifiability
 from wampimuk.envs.worlds.world import World
 
+Finder = Callable[[Any, World, Options], np.ndarray]
+"""From a learner, a world and the options to the words that are taken as hidden."""
+
 
 def hidden_words(learner: Any, world: World, options: Options) -> np.ndarray:
     """The words that it declares it can never know. A learner that declares nothing, or that guesses, may yet hit on a
@@ -28,6 +33,17 @@ def hidden_words(learner: Any, world: World, options: Options) -> np.ndarray:
     if declared is None and not learner_traits(learner).told and (world.whole or options.learnable):
         return identifiability.accompanied(world, options)
     return identifiability.NONE if declared is None else declared
+
+
+def hidden_but_for_luck(learner: Any, world: World, options: Options) -> np.ndarray:
+    """`hidden_words`, never counting on a lucky guess."""
+    return hidden_words(learner, world, replace(options, learnable=True))
+
+
+def goal(world: World, options: Options, hidden: np.ndarray) -> int:
+    """How many words end a lifetime, if these are hidden."""
+    counted = len(world.words) - len(hidden) if options.learnable else len(world.words)
+    return words_needed(options.coverage, counted)
 
 
 def _declared(learner: Any, world: World, options: Options) -> np.ndarray | None:
@@ -55,46 +71,67 @@ def trial_limit(learner: Any, world: World, options: Options) -> int:
 
 
 def check_learnable(learner: Any, world: World, options: Options) -> None:
-    """Refuse a coverage that cannot be reached."""
-    words, hidden = len(world.words), hidden_words(learner, world, options)
-    if not len(hidden):
+    """Refuse a coverage that cannot be reached, and warn of hidden words that leave it in reach."""
+    hidden = hidden_words(learner, world, options)
+    _check_reach(hidden, learner, world, options)
+    if len(hidden):
+        log.warning(_why_hidden(hidden, learner, world, options))
+
+
+def check_needs_no_luck(learner: Any, world: World, options: Options) -> None:
+    """Refuse a coverage that cannot be reached without guessing at words that have a companion."""
+    _check_reach(hidden_but_for_luck(learner, world, options), learner, world, options)
+
+
+def _check_reach(hidden: np.ndarray, learner: Any, world: World, options: Options) -> None:
+    # Someone who sets a limit of trials may want the curves of lifetimes that cannot finish.
+    if options.learnable or options.max_trials is not None:
         return
+    if len(world.words) - len(hidden) < goal(world, options, hidden):
+        cause = _why_hidden(hidden, learner, world, options)
+        raise InputError(f"{cause}; --learnable counts among the words that it can learn")
+
+
+def _why_hidden(hidden: np.ndarray, learner: Any, world: World, options: Options) -> str:
+    words, left = len(world.words), len(world.words) - len(hidden)
     fate = "can only guess at" if _declared(learner, world, options) is None else "can never learn"
+    where = "in whole scenes" if world.whole else f"at scene size {options.scene_size}"
     cause = (
-        f"this learner {fate} {len(hidden):,} of the {words:,} words, because "
-        f"{'in whole scenes' if world.whole else f'at scene size {options.scene_size}'} another object is always there "
-        f"with each ({_example(hidden, world, options)}): "
+        f"this learner {fate} {len(hidden):,} of the {words:,} words, because {where} another object is always there "
+        f"with each ({_example(hidden, world, options)})"
     )
     if options.learnable:
-        return log.warning(f"{cause}coverage is counted among the other {words - len(hidden):,}")
-    cause += f"the most coverage it can reach is {(words - len(hidden)) * 10_000 // words / 10_000:g}"
-    # Someone who sets a limit of trials may want the curves of lifetimes that cannot finish.
-    if words - len(hidden) < words_needed(options.coverage, words) and options.max_trials is None:
-        raise InputError(f"{cause}; --learnable counts among the words that it can learn")
-    log.warning(cause)
+        return f"{cause}: coverage is counted among the other {left:,}"
+    return f"{cause}: the most coverage it can reach is {left * 10_000 // words / 10_000:g}"
 
 
 def check_visits(
     agent: str, mix: np.ndarray, learner: Any, world: World, options: Options, advice: str = ", or give --max-trials"
 ) -> None:
     """Refuse a fixed mix that keeps away from the only places where enough of the words could be learned."""
-    if mix.all() or not (world.whole or options.learnable):
+    if not (loss := lost_by(mix, learner, world, options)):
         return
+    cause = f"{agent} can never finish: {loss}"
+    if options.max_trials is None:
+        raise InputError(f"{cause}; try optimal with no options{advice}")
+    log.warning(cause)
+
+
+def lost_by(mix: np.ndarray, learner: Any, world: World, options: Options, find: Finder = hidden_words) -> str | None:
+    """In words, what a mix keeps the learner from, if that leaves the goal out of reach."""
+    if mix.all() or learner_traits(learner).told:
+        return None
     met, seen = world.marginal(mix) > 0, _visited(world, mix > 0)
-    hidden, there = hidden_words(learner, world, options), hidden_words(learner, seen, options)
+    hidden, there = find(learner, world, options), find(learner, seen, options)
     lost = there[~np.isin(np.flatnonzero(met)[there], hidden)]
     unmet = np.setdiff1d(np.flatnonzero(~met), hidden)
-    needed = words_needed(options.coverage, len(world.words) - len(hidden) * options.learnable)
-    if met.sum() - len(there) >= needed or not len(lost) + len(unmet):
-        return
+    if met.sum() - len(there) >= goal(world, options, hidden) or not len(lost) + len(unmet):
+        return None
     example = _example(lost, seen, options) if len(lost) else f"{world.words[unmet[0]]!r}: never met"
-    cause = (
-        f"{agent} can never finish: in the situations that it visits, this learner cannot learn "
-        f"{len(lost) + len(unmet):,} of the words that it could elsewhere ({example})"
+    return (
+        f"in the situations that it visits, this learner cannot learn {len(lost) + len(unmet):,} of the words that it "
+        f"could elsewhere ({example})"
     )
-    if options.max_trials is None:
-        raise InputError(f"{cause}; try optimal:theory=pairs{advice}")
-    log.warning(cause)
 
 
 def _visited(world: World, situations: np.ndarray) -> World:

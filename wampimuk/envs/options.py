@@ -24,12 +24,17 @@ REWARDS: dict[str, Reward] = {
     "count": lambda trials, gained, words: gained * 1.0,
 }
 
+SCENE_SIZE = 4
+"""Where none is given, the objects in a scene for a learner that must find the referent."""
+
+SCENE_SIZE_HELP = f"Objects in a scene. Default: {SCENE_SIZE}, or 1 if the learner is told the referent."
+
 
 @dataclass(frozen=True)
 class Options:
     """`Settings` and docs/environment.md describe each."""
 
-    scene_size: int = 1
+    scene_size: int = 1  # `with_scene_size` gives the default that suits the learner
     labels: int = 1
     chatter: int = 0
     chatter_words: int = 1000
@@ -112,7 +117,7 @@ class TrialSettings(Loading, total=False):
 
     coverage: Annotated[float, Options.coverage, "Share of the words that ends a lifetime."]
     learnable: Annotated[bool, Options.learnable, "Count coverage among the words that the learner can learn."]
-    scene_size: Annotated[int, Options.scene_size, "Objects in a scene."]
+    scene_size: Annotated[int | None, None, SCENE_SIZE_HELP]
     labels: Annotated[int, Options.labels, "Objects named on a trial."]
     chatter: Annotated[int, Options.chatter, "Words on each trial that name nothing."]
     chatter_words: Annotated[int, Options.chatter_words, "Size of the chatter vocabulary."]

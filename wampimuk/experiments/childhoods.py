@@ -31,6 +31,7 @@ from wampimuk.envs.childhood.timetable import Timetable
 from wampimuk.envs.gym.environment import release_learner
 from wampimuk.envs.learnable import check_learnable, uncounted
 from wampimuk.envs.options import Options, Settings, TrialSettings
+from wampimuk.envs.scene_size import with_scene_size
 from wampimuk.envs.trials.drawn import Drawn
 from wampimuk.envs.trials.source import Source
 from wampimuk.envs.worlds.loading import load_world
@@ -77,6 +78,7 @@ def childhood(
         options, reading = registry.make_options({**given, "max_trials": limits.TRIALS})
         specs, made_learner = name_agents(agents, recording), registry.make_learner(learner)
         loaded = load_world(world, **reading)
+        options = with_scene_size(options, given.get("scene_size"), loaded, [made_learner])
         rows = (len(loaded.words) + days.days // 30) * runs * len(specs)
         limits.check_limit("ages to keep (words and months, times children)", rows, limits.RECORDED)
         timetable = Timetable(days, loaded.situations)

@@ -16,7 +16,8 @@ from wampimuk.base.keywords import LearnerSpec, spelled_out
 from wampimuk.base.specs import label
 from wampimuk.envs.learnable import uncounted
 from wampimuk.envs.learner import learner_traits
-from wampimuk.envs.options import Loading, Options
+from wampimuk.envs.options import SCENE_SIZE_HELP, Loading, Options
+from wampimuk.envs.scene_size import with_scene_size
 from wampimuk.envs.worlds.loading import load_ungrounded
 from wampimuk.envs.worlds.pairs import pairs_of
 from wampimuk.envs.worlds.time_bounds import bound, independent_root
@@ -44,7 +45,7 @@ class Theory:
     distribution: LearningTime
 
 
-SceneSize = Annotated[int, "Objects in a drawn scene, which matters only to a learner that is not told the referent."]
+SceneSize = Annotated[int | None, SCENE_SIZE_HELP]
 
 
 @overload
@@ -52,7 +53,7 @@ def theory(
     world: Any,
     agent: Any = ...,
     *,
-    scene_size: int = ...,
+    scene_size: int | None = ...,
     epsilon: float = ...,
     coverage: float = ...,
     pace: float = ...,
@@ -65,7 +66,7 @@ def theory(
     agent: Any = ...,
     *,
     learner: Any,
-    scene_size: int = ...,
+    scene_size: int | None = ...,
     epsilon: float = ...,
     coverage: float = ...,
     pace: float = ...,
@@ -78,7 +79,7 @@ def theory(
     agent: Annotated[Any, "An agent with a fixed mix."] = "passive",
     *,
     learner: LearnerSpec = "fast",
-    scene_size: SceneSize = Options.scene_size,
+    scene_size: SceneSize = None,
     epsilon: Annotated[float, "Share of learners left unfinished; 0.5 gives the median."] = 0.5,
     coverage: Annotated[float, "Share of the words to learn."] = Options.coverage,
     pace: Annotated[float, "Trials an hour, for the conversion to years."] = 206,
@@ -101,7 +102,7 @@ def theory(
         )
     if alpha < 1 and not traits.ideal:
         raise InputError("alpha gives the memoryless reference, which is for the fast learner only")
-    loaded, options = _load(world, reading, scene_size, coverage)
+    loaded, options = _load(world, reading, pupil, scene_size, coverage)
     made = Chooser(registry.make_agent(agent, loaded, options, pupil), options)
     if not (counts or traits.eliminates):
         return learnability(loaded, pupil, options)
@@ -138,9 +139,10 @@ def _time(world: World, learner: Any, p: Any, coverage: float) -> LearningTime:
     return AccrualTime(p, coverage, accumulates(world.words)) if accumulates else LearningTime(p, coverage)
 
 
-def _load(world: Any, reading: Loading, scene_size: int, coverage: float = 1.0) -> tuple[World, Options]:
-    options = Options(scene_size=scene_size, coverage=coverage, learnable=True)
+def _load(world: Any, reading: Loading, learner: Any, scene_size: int | None, coverage: float = 1.0) -> tuple[World, Options]:
+    options = Options(coverage=coverage, learnable=True)
     loaded = load_ungrounded(world, **reading)
+    options = with_scene_size(options, scene_size, loaded, [learner])
     options.widest_scene(loaded)
     return loaded, options
 
@@ -177,7 +179,7 @@ def plan(
     world: Any,
     *,
     learner: LearnerSpec = "fast",
-    scene_size: SceneSize = Options.scene_size,
+    scene_size: SceneSize = None,
     minimise: Annotated[str, "bound, as the paper does, or median."] = "bound",
     coverage: Annotated[float | None, "Minimise the median time to this share of the words."] = None,
     **reading: Unpack[Loading],
@@ -193,7 +195,7 @@ def plan(
     counts = traits.ideal or bool(traits.accumulates)
     if not (counts or traits.eliminates):
         raise InputError(f"there is no theory of {label(learner)}'s time: plan for fast, accumulator or eliminative")
-    loaded, options = _load(world, reading, scene_size)
+    loaded, options = _load(world, reading, pupil, scene_size)
     chosen = optimal(loaded, options, pupil, minimise, "hearing" if counts else "pairs", coverage).mix
     if counts:
         heard = effective(loaded, pupil)[0]

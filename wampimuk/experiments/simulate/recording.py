@@ -125,6 +125,7 @@ class Recording:
 
     def settings(self, given: Mapping[str, Any], world: Any) -> dict[str, Any]:
         """The recorded options, and those for reading the world. Only what ends a lifetime can be changed."""
+        given = {name: value for name, value in given.items() if name != "scene_size" or value is not None}
         options = {name: value for name, value in self.recorded["options"].items() if name != "reward"}
         for name, value in options.items():
             if name not in ("coverage", "max_trials", "learnable") and given.get(name, value) != value:

@@ -21,6 +21,7 @@ from wampimuk.base.specs import label, parameters
 from wampimuk.envs.core.observer import Observer
 from wampimuk.envs.learnable import check_learnable, uncounted
 from wampimuk.envs.learner import learner_traits
+from wampimuk.envs.scene_size import with_scene_size
 from wampimuk.envs.trials.drawn import Drawn
 from wampimuk.envs.trials.source import Checked, Source
 from wampimuk.envs.worlds.loading import load_world
@@ -86,11 +87,11 @@ def simulate(
         job = Job(None, None, registry.make_learner(learner), options, seed, engine, whole=trials is not None)
         if callable(world) and not isinstance(world, Source) and (recording or record or acquisitions):
             raise InputError("a new world for each run cannot be recorded or replayed, nor its acquisitions kept")
-        source, described, plans = (
-            _from_source(job, world, given, agents, recording)
-            if isinstance(world, Source)
-            else _in_world(job, world, reading, agents, recording, runs)
-        )
+        if isinstance(world, Source):
+            source, described, plans = _from_source(job, world, given, agents, recording)
+        else:
+            job = _placed(job, world, reading, given.get("scene_size"), yoked)
+            source, described, plans = _in_world(job, agents, recording, runs)
         fixed = mix_tables({name: (plan.job, plan.fixed) for name, plan in plans.items() if plan.fixed})
         about = describe_learner(learner, job.learner, recording)
         watch = make_observers(
@@ -108,7 +109,7 @@ def simulate(
             "runs": runs,
             "measured_runs": watch["observed"],
             "seed": seed,
-            "options": options.plain() | {"max_trials": job.limit},
+            "options": job.options.plain() | {"max_trials": job.limit},
             "versions": package_versions(),
             **({"trials": job.limit} if job.whole else {}),
         }
@@ -150,7 +151,8 @@ _Setup = tuple[Source, dict[str, Any], dict[str, _Plan]]  # the trials' source, 
 
 
 def _from_source(job: Job, given: Source, settings: Any, agents: Any, recording: Recording | None) -> _Setup:
-    unused = [*settings.keys() - {"coverage", "max_trials"}, *["agent"] * (agents is not None)]
+    named = {name for name, value in settings.items() if value is not None}
+    unused = [*named - {"coverage", "max_trials"}, *["agent"] * (agents is not None)]
     if unused or recording:
         raise InputError(f"a source gives its own trials, so it takes no {unused[0] if unused else 'replay'}")
     source, about = Checked(given), {"spec": "none", "knows": "nothing: it has no choice"}
@@ -159,14 +161,22 @@ def _from_source(job: Job, given: Source, settings: Any, agents: Any, recording:
     return source, described, {"none": _Plan(replace(job, source=source), about)}
 
 
-def _in_world(job: Job, given: Any, reading: Any, agents: Any, recording: Recording | None, runs: int) -> _Setup:
-    renew, options = registry.loaded(given, reading) if callable(given) else None, job.options
+def _placed(job: Job, given: Any, reading: Any, scene_size: int | None, partner: Any) -> Job:
+    """The job with its world, and with scenes that suit both its learner and any yoked partner."""
+    renew = registry.loaded(given, reading) if callable(given) else None
     with asking_for_gold(given):
         world = renew(stream(job.seed, 0, WORLD)) if renew else load_world(given, **reading)
+    learners = [job.learner] if partner is None else [job.learner, registry.make_learner(partner)]
+    return replace(job, world=world, renew=renew, options=with_scene_size(job.options, scene_size, world, learners))
+
+
+def _in_world(job: Job, agents: Any, recording: Recording | None, runs: int) -> _Setup:
+    world, options, renew = job.world, job.options, job.renew
+    assert world
     if recording and not job.whole and options.max_trials == replace(options, max_trials=None).trial_limit(world):
         options = replace(options, max_trials=None)  # it was not given
     check_learnable(job.learner, world, options)
-    job, plans = replace(job, world=world, options=options, renew=renew), {}
+    job, plans = replace(job, options=options), {}
     for name, spec in name_agents(agents, recording).items():
         if recording:
             yoked = replace(job, source=recording.source(name, runs, world, options), learner_stream=recording.stream)
