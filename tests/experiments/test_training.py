@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import wampimuk
+from wampimuk.agents.rl.policy import read_policy
 from wampimuk.agents.rl.trainer import UPDATE, Trainer
 from wampimuk.experiments.train.worlds import TrainingWorlds
 
@@ -74,6 +75,16 @@ def test_a_mix_can_be_trained_with_another_learner_and_resumed(tmp_path):
     whole = train(tmp_path / "whole", **settings)
     train(tmp_path / "halves", 1, **settings)
     assert train(tmp_path / "halves", resume=True, **settings).policy.read_bytes() == whole.policy.read_bytes()
+
+
+def test_a_resumed_training_keeps_its_scene_size(tmp_path):
+    def size_of(training):
+        return read_policy(training.policy).training["scene_size"]
+
+    settings = {"learner": "eliminative", "steps": UPDATE, "evaluations": 0}
+    assert size_of(train(tmp_path / "usual", **settings)) == 4
+    train(tmp_path / "single", scene_size=1, **settings)
+    assert size_of(train(tmp_path / "single", resume=True, **settings | {"steps": 2 * UPDATE})) == 1
 
 
 def test_each_lifetime_gets_a_fresh_world_unless_a_seed_is_given():

@@ -16,6 +16,7 @@ from wampimuk.base.errors import InputError, check_whole
 from wampimuk.base.keywords import Jobs, Overwrite, options_of, spelled_out
 from wampimuk.base.progress import log, progress, track
 from wampimuk.envs.learnable import check_learnable
+from wampimuk.envs.scene_size import with_scene_size
 from wampimuk.envs.trials.drawn import Drawn
 from wampimuk.envs.worlds.loading import is_generator, load_world
 from wampimuk.envs.worlds.world import World
@@ -189,6 +190,7 @@ def _vet(tasks: Sequence[Task], worlds: dict[str, World]) -> dict[str, str]:
     for task in tasks:
         world, options = worlds[task.world], registry.make_options(part(task.arguments, OPTIONS))[0]
         [(name, spec)], learner = task.arguments["agents"].items(), task.arguments["learner"]
+        options = with_scene_size(options, task.arguments.get("scene_size"), world, [registry.make_learner(learner)])
         make_observers(Drawn(world, options), None, task.arguments["runs"], **part(task.arguments, KEEPING))
         if (spec, options) not in seen:  # in one world only: making an agent may mean solving the world's programme
             registry.make_agent(spec, world, options, registry.make_learner(learner))

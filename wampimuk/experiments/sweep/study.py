@@ -188,7 +188,8 @@ def _cell_values(point: dict[str, Any], study: Study) -> dict[str, Any]:
 
 
 def _sizes(values: dict[str, Any]) -> tuple[int, int]:
-    return check_whole("labels", values.get("labels", 1)), check_whole("scene_size", values.get("scene_size", 1))
+    scene_size = values.get("scene_size", limits.SCENE_SIZE)  # the default is settled, and checked, with the learner
+    return check_whole("labels", values.get("labels", 1)), check_whole("scene_size", scene_size)
 
 
 def _checked(values: dict[str, Any]) -> dict[str, Any]:

@@ -25,6 +25,7 @@ from wampimuk.base.specs import label
 from wampimuk.base.storage import load_arrays, save_arrays
 from wampimuk.envs.gym.vector import WordLearningVectorEnv
 from wampimuk.envs.options import Options, Settings
+from wampimuk.envs.scene_size import with_scene_size
 from wampimuk.experiments.results.folders import CHECKPOINT, claim, clear, try_to_publish
 from wampimuk.experiments.results.identity import fingerprint, same_world
 from wampimuk.experiments.simulate.engines import Job
@@ -92,6 +93,10 @@ def train(
     with claim(out, "training", overwrite or resume):
         options, reading = registry.make_options({**_DEFAULTS, **settings})
         worlds, made_learner = TrainingWorlds(world, reading), registry.make_learner(learner)
+        scene_size = settings.get("scene_size")
+        if resume and scene_size is None:
+            scene_size = load_arrays(out / CHECKPOINT, "checkpoint", _CHECKPOINT_VERSION)[1]["recipe"]["scene_size"]
+        options = with_scene_size(options, scene_size, worlds.examples[0], [made_learner])
         recipe = {
             "worlds": worlds.names,
             "learner": label(learner),
