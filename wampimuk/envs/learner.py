@@ -76,6 +76,7 @@ class LearnerTraits:
     # From the learner to the sparse table, words by objects, that `lexicon` cuts. By default, its `associations()`.
     scores: Callable[[Any], Any] | None = None
     cut: str | None = None  # the parameter above which any pair is in its lexicon; with none, only answers can be
+    slowness: float = 1.0  # it needs about this many times more trials than most, so the default limit is that longer
 
 
 def learner_traits(learner: Any) -> LearnerTraits:
