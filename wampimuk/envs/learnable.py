@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import csc_array
 
 from wampimuk.base import limits
-from wampimuk.base.errors import InputError
+from wampimuk.base.errors import InputError, check_number
 from wampimuk.base.progress import log
 from wampimuk.datasets.counts.photographs import narrowed
 from wampimuk.envs.learner import learner_traits
@@ -60,11 +60,13 @@ def uncounted(learner: Any, world: World, options: Options) -> np.ndarray:
 
 
 def trial_limit(learner: Any, world: World, options: Options) -> int:
-    """That of the options, where the default is stretched for a learner that needs several effective hearings."""
-    limit, accumulates = options.trial_limit(world), learner_traits(learner).accumulates
-    if options.max_trials or not accumulates:
+    """That of the options, where the default is stretched for a learner that says it needs many hearings."""
+    limit, traits = options.trial_limit(world), learner_traits(learner)
+    if options.max_trials:
         return limit
-    hits, chances, growth, at = accumulates(world.words)
+    if not traits.accumulates:
+        return int(min(limit * check_number("slowness", traits.slowness, 1), limits.TRIALS))
+    hits, chances, growth, at = traits.accumulates(world.words)
     slowing = 1 / chances.min()
     wait = at * math.exp(min(math.log(slowing) / growth, 100)) if growth else 0  # until every hearing is effective
     return int(min(limit * hits * (1 if growth else slowing) + wait, limits.TRIALS))

@@ -134,7 +134,11 @@ class Settings(TrialSettings, total=False):
 
     dwell: Annotated[int, Options.dwell, "Trials in a visit."]
     dwell_growth: Annotated[float, Options.dwell_growth, "Lengthen visits to this share of a situation's mean trials."]
-    max_trials: Annotated[float | None, Options.max_trials, "Censor a lifetime here. Default: 100 passive medians."]
+    max_trials: Annotated[
+        float | None,
+        Options.max_trials,
+        "Censor lifetimes here. Default: 100 passive medians, or more for a slow learner.",
+    ]
     action: Annotated[str, Options.action, "What the agent chooses: situation or mix."]
     reward: Annotated[str | Reward, Options.reward, "What is rewarded: time, words, count or module:function."]
 

@@ -57,7 +57,8 @@ class Pursuit(TableLearner):
         self.lambda_ = None if lambda_ is None else check_number("lambda", lambda_, 0, 1e100)
         # Not the memory's lambda, whose default shrinks with the objects of all the participants who share it in a fit.
         smoothing = _LAMBDA if self.lambda_ is None else self.lambda_
-        self.traits = replace(self.traits, smoothing=smoothing, scores=Pursuit._shares)
+        slowness = 1 / self.gamma  # about this many rewards lift the referent past a common rival
+        self.traits = replace(self.traits, smoothing=smoothing, scores=Pursuit._shares, slowness=slowness)
 
     def _smoothing(self, objects: int) -> float:
         return min(_LAMBDA, 0.1 / objects) if self.lambda_ is None else self.lambda_
