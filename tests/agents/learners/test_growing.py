@@ -76,14 +76,14 @@ def test_growing_guesses_better_and_finishes_sooner_than_its_controls(cli, tmp_p
 
 @pytest.mark.parametrize("absent", [0, 0.2])
 def test_the_slip_follows_how_often_the_referent_is_absent(creatures, absent):
-    learner = wampimuk.Crossmodal(slip="auto")
+    learner = wampimuk.Crossmodal()
     wampimuk.simulate(creatures, learner=learner, absent=absent, scene_size=3, runs=1, trials=20_000)
     tallies = learner.memory.tallies
     assert tallies[evidence.MISSED] / tallies[evidence.TESTED] == pytest.approx(absent, abs=0.015)
 
 
 def test_a_useless_projector_that_is_sure_of_itself_is_discounted(creatures):
-    learner, given = Shuffled(temperature=0.02, slip="auto"), {"absent": 0.2, "runs": 20, "max_trials": 1e5, **RUN}
+    learner, given = Shuffled(temperature=0.02), {"absent": 0.2, "runs": 20, "max_trials": 1e5, **RUN}
     times = [wampimuk.simulate(creatures, learner=each, **given).times("passive") for each in (learner, "cooccurrence")]
     assert learner.memory.trust[0] < 0.2 and np.isfinite(times[0]).all() and np.median(times[0]) < np.median(times[1])
 

@@ -38,8 +38,8 @@ class Crossmodal(TableLearner):
     Args:
         temperature: Of the softmax that turns cosines into likelihoods. By default it is fitted on held-out seed words.
         slip: The likelihood of a referent that is not in the scene. A trial adds log(1 + likelihood / slip) to each
-            object's evidence, so the smaller this is, the more being there counts against looking right. With "auto"
-            it follows the noise that the learner meets. By default that with `seeds` or `retrain`, and otherwise 1e-30.
+            object's evidence, so the smaller this is, the more being there counts against looking right. By default, or
+            with "auto", it follows the noise that the learner meets, and with 1e-30 looks only break ties.
         retrain: Refit the projector on the words that the learner believes it knows.
         seeds: Start from this many seed words, drawn for each lifetime. By default 5 with `retrain`, and otherwise all.
     """
@@ -59,8 +59,7 @@ class Crossmodal(TableLearner):
         self.temperature = None if temperature is None else check_number("temperature", temperature, 0.005)
         self.retrain, seeds = bool(retrain), _SEEDS if retrain and seeds is None else seeds
         self.seeds = None if seeds is None else check_whole("seeds", seeds, FEWEST_SEED_WORDS)
-        slip = ("auto" if self.seeds else 1e-30) if slip is None else slip
-        self.slip = slip if slip == "auto" else check_number("slip", slip, 1e-100, 1e6)
+        self.slip = "auto" if slip in (None, "auto") else check_number("slip", slip, 1e-100, 1e6)
         if self.seeds:
             self.traits = LearnerTraits()
 
@@ -116,7 +115,7 @@ class Crossmodal(TableLearner):
         return self.seed.shuffled(np.random.default_rng(self._shuffle)).train(self.percepts.projector)
 
     def _calibrated(self) -> float:
-        """The world's temperature is for its own projector, though the plain control borrows it."""
+        """The world's temperature is for its own projector, though a control with a fixed slip borrows it."""
         if not (self.seeds or (self.shuffled and self.slip == "auto")):
             return self.percepts.temperature
         from wampimuk.agents.learners.memory.growth import ridge_for
