@@ -111,3 +111,23 @@ def test_an_informed_agent_sees_the_candidates_by_the_world_s_own_numbers(learne
 def test_an_agent_of_experience_does_not(peek):
     with pytest.raises(AttributeError, match="informed"):
         simulate(WORLD, type("Peeks", (), {"act": staticmethod(peek)}))
+
+
+def test_short_of_every_word_no_mix_on_a_grid_is_much_quicker():
+    world = wampimuk.load_world("rooms:words=60,situations=2,photographs=400,together=0.3,seed=1", scenes="whole")
+    grid = {str(share): wampimuk.FixedMix([share, 1 - share]) for share in np.linspace(0.05, 0.95, 10)}
+    agents = {"optimal": "optimal", "for every word": "optimal:minimise=bound", **grid}
+    medians = wampimuk.simulate(world, agents, runs=1000, coverage=0.6, **SETTINGS).runs.groupby("agent")["trials"]
+    medians = medians.median()
+    assert medians["optimal"] < 1.05 * medians[list(grid)].min() < 0.95 * medians["for every word"]
+
+
+@pytest.mark.parametrize("learner", ["eliminative", "pursuit"])
+def test_optimal_leaves_the_paper_s_mix_where_that_hides_words(learner):
+    counts = np.zeros((8, 3))
+    counts[:2, 0], counts[2:, 1], counts[:, 2] = 1, 1, [1, 1, 1, 1, 1, 1, 1, 0.001]
+    counts[2, 2] = 50  # so the paper's mix meets the first two only where they are never apart
+    assert list(wampimuk.plan(counts).mix.values())[2] == 0
+    assert np.isfinite(wampimuk.simulate(counts, "optimal", learner=learner, runs=5).times("optimal")).all()
+    with pytest.raises(wampimuk.InputError, match="can never finish"):
+        wampimuk.simulate(counts, "optimal:theory=hearing", learner="eliminative")

@@ -65,14 +65,46 @@ def test_plan_gives_the_mix_and_simulation_bears_out_its_medians(cli, refusal):
     assert "only for hearing" in refusal("plan", SMALL, "--coverage", 0.9, "--learner", "eliminative")
 
 
+def mix_of(agent, world=SMALL, **given):
+    return wampimuk.simulate(world, agent, runs=1, **given).tables["mixes"]["share"].tolist()
+
+
+def test_optimal_plans_for_the_coverage_of_its_run():
+    paper, partial = (list(wampimuk.plan(SMALL, **given).mix.values()) for given in ({}, {"coverage": 0.95}))
+    assert mix_of("optimal", coverage=0.95) == mix_of("optimal:minimise=median", coverage=0.95) == partial
+    assert mix_of("optimal") == mix_of("optimal", coverage=0.999) == paper
+    assert mix_of("optimal:minimise=bound", coverage=0.95) == paper
+    world = wampimuk.load_world(SMALL)
+    expected = median(world.marginal(np.array(partial)), 95)
+    assert wampimuk.theory(world, "optimal", coverage=0.95).quantile == pytest.approx(expected, rel=0.001)
+    assert wampimuk.evaluate("optimal", "wampimuk/Explore-v0").score > 0.8
+
+
+def test_it_spends_nothing_on_words_that_cannot_be_learned():
+    counts = np.zeros((10, 2))
+    counts[:2, 0], counts[2:, 1] = 1, 1  # the first two are never seen apart
+    assert mix_of("optimal", counts, coverage=0.6)[0] > 0.1
+    assert mix_of("optimal", counts, coverage=0.6, learner="eliminative") == [0, 1]
+
+
+@pytest.mark.parametrize("goal", range(2, 10))
+def test_a_descent_that_lands_on_a_weight_of_zero_goes_on(goal):
+    counts = np.zeros((10, 2))
+    counts[:2, 0], counts[2:, 1] = 1, 1
+    world = wampimuk.load_world(counts)
+    best = min(median(world.marginal([share, 1 - share]), goal) for share in np.linspace(0.01, 0.99, 99))
+    assert median(world.marginal(partial_mix(world, goal)), goal) < 1.001 * best
+
+
 @pytest.mark.parametrize("run", [wampimuk.simulate, wampimuk.theory])
 def test_optimal_warns_outside_its_purpose(run, caplog):
     run(SMALL, "optimal")
+    run(SMALL, "optimal", coverage=0.95)
     run(SMALL, "optimal:coverage=0.95", coverage=0.95)
     run(SMALL, "passive", coverage=0.95)
     assert not caplog.messages
-    run(SMALL, "optimal", coverage=0.95)
+    run(SMALL, "optimal:minimise=bound", coverage=0.95)
     run(SMALL, "optimal:coverage=0.95", coverage=0.5)
     first, second = caplog.messages
-    assert "planned for 100%" in first and "optimal:coverage=0.95 is" in first
+    assert "planned for 100%" in first
     assert "planned for 95%" in second

@@ -11,15 +11,18 @@ from wampimuk.agents.choosers import fixed
 from wampimuk.agents.choosers.pair_mix import plan_pairs
 from wampimuk.agents.choosers.pair_planner import PairPlanner
 from wampimuk.agents.choosers.partial_mix import partial_mix
+from wampimuk.agents.choosers.partial_pair_mix import partial_pair_mix
 from wampimuk.agents.choosers.planner import Patient, Planner
 from wampimuk.base.errors import InputError, check_choice, check_fraction
 from wampimuk.base.progress import log
 from wampimuk.envs.core.observer import has_associations
-from wampimuk.envs.learnable import uncounted
+from wampimuk.envs.learnable import goal, hidden_but_for_luck, lost_by, uncounted
 from wampimuk.envs.learner import learner_traits
-from wampimuk.envs.options import Options, words_needed
+from wampimuk.envs.options import Options
 from wampimuk.envs.worlds.pairs import pairs_of
 from wampimuk.envs.worlds.world import World
+
+NO_MEDIAN_FOR_PAIRS = "the least median time is known only for hearing the words, not for ruling out their rivals"
 
 
 class PlannedMix(fixed.FixedMix):
@@ -38,24 +41,62 @@ def optimal(
     world: World,
     options: Options,
     learner: Any,
-    minimise: str = "bound",
+    minimise: str | None = None,
     theory: str | None = None,
     coverage: float | None = None,
 ) -> PlannedMix:
-    """The fixed mix that makes the rarest word likeliest, or with `theory=pairs` the slowest pair of word and rival.
+    """The best fixed mix for the run's coverage. For every word it is the paper's, which makes the rarest likeliest.
 
-    With `minimise=median` it has the least median time, and with `coverage` the least to that share of the words.
+    Args:
+        minimise: "bound" is the paper's mix at any coverage, and "median" the least median time to hear enough words.
+        theory: "hearing" plans for the words, and "pairs" for each word's rivals. By default it is "pairs" for
+            elimination on whole scenes, and where the mix for hearing would keep the learner from its goal.
+        coverage: The share of the words to plan the least median time for, in place of the run's.
     """
-    median = check_choice("minimise", minimise, ("bound", "median")) == "median" or coverage is not None
-    if median and theory == "pairs":
-        raise InputError("the least median time is known only for hearing the words, not for ruling out their rivals")
-    if _for_pairs(world, learner, theory) and not median:
-        return PairMix(plan_pairs(world, options.scene_size, _hidden(world, options, learner)).mix)
-    world, hits = effective(world, learner)
-    if not median:
-        return PlannedMix(fixed.optimal(world).mix)
-    coverage = check_fraction("coverage", 1.0 if coverage is None else coverage, allow_one=True)
-    return PlannedMix(world.derived(partial_mix, words_needed(coverage, len(world.words)), hits), coverage)
+    if minimise is not None:
+        check_choice("minimise", minimise, ("bound", "median"))
+    if minimise == "median" and theory == "pairs":
+        raise InputError(NO_MEDIAN_FOR_PAIRS)
+    median = minimise == "median" or coverage is not None
+    if coverage is None:
+        coverage = 1.0 if minimise == "bound" else options.coverage
+    aim = replace(options, coverage=check_fraction("coverage", coverage, allow_one=True))
+    if _for_pairs(world, learner, theory) and minimise != "median":
+        return _pair_mix(world, aim, learner)
+    chosen = _hearing_mix(world, aim, learner, median)
+    if theory is None and not median and _shuts_out(chosen.mix, world, aim, learner):
+        return _pair_mix(world, aim, learner)
+    return chosen
+
+
+def _hearing_mix(world: World, options: Options, learner: Any, median: bool) -> PlannedMix:
+    words, hidden = len(world.words), hidden_but_for_luck(learner, world, options)
+    heard, hits = effective(world, learner)
+    needed = goal(world, options, hidden)
+    if needed < words - len(hidden):
+        mix = heard.derived(partial_mix, needed, hits, tuple(hidden.tolist()))
+    elif median:
+        mix = heard.derived(partial_mix, words, hits)
+    else:
+        mix = fixed.optimal(heard).mix
+    return PlannedMix(mix, options.coverage)
+
+
+def _pair_mix(world: World, options: Options, learner: Any) -> PairMix:
+    hidden = _hidden(world, options, learner)
+    needed = goal(world, options, hidden)
+    if needed < len(world.words) - len(hidden):
+        mix = world.derived(partial_pair_mix, needed, options.scene_size, tuple(hidden.tolist()))
+    else:
+        mix = plan_pairs(world, options.scene_size, hidden).mix
+    return PairMix(mix, options.coverage)
+
+
+def _shuts_out(mix: np.ndarray, world: World, options: Options, learner: Any) -> bool:
+    """Whether the goal is in the learner's reach, but not in the situations that this mix visits."""
+    hidden = hidden_but_for_luck(learner, world, options)
+    in_reach = len(hidden) < len(world.words) and goal(world, options, hidden) <= len(world.words) - len(hidden)
+    return in_reach and lost_by(mix, learner, world, options, hidden_but_for_luck) is not None
 
 
 def effective(world: World, learner: Any) -> tuple[World, int]:
@@ -69,13 +110,11 @@ def effective(world: World, learner: Any) -> tuple[World, int]:
 
 
 def warn_of_purpose(name: str, agent: Any, options: Options) -> None:
-    """Say so if `optimal` is run to another coverage than it was planned for."""
+    """Say so if `optimal` was told to plan for another coverage than it is run to."""
     if isinstance(agent, PlannedMix) and agent.planned_coverage != options.coverage and len(agent.mix) > 1:
         log.warning(
             f"{name} is planned for {100 * agent.planned_coverage:.10g}% of the words, and to "
-            f"{100 * options.coverage:.10g}% it can be far slower than passive"
-            + f": optimal:coverage={options.coverage} is the fast learner's best fixed mix for that"
-            * (not isinstance(agent, PairMix))
+            f"{100 * options.coverage:.10g}% it can be far slower than passive: plain optimal plans for the run"
         )
 
 

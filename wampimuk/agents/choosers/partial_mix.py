@@ -13,6 +13,7 @@ from functools import partial
 
 import numpy as np
 from scipy.optimize import brentq
+from scipy.sparse import sparray
 from scipy.special import gammainccinv
 
 from wampimuk.agents.choosers.quickest_mix import Timing, lacking, one_short, quickest_mix, settle
@@ -21,18 +22,27 @@ from wampimuk.envs.worlds.world import World
 _FAINT = 1e-5  # a situation that expects fewer trials than this in a lifetime is dropped
 
 
-def partial_mix(world: World, goal: int, hits: int = 1) -> np.ndarray:
-    """The best mix for `goal` words, or an error if some shift of weight would still shorten its median."""
+def partial_mix(world: World, goal: int, hits: int = 1, hidden: tuple[int, ...] = ()) -> np.ndarray:
+    """The best mix for `goal` words that are not `hidden`, or an error if a shift of weight would still shorten it."""
     if goal == len(world.words):
         return world.derived(quickest_mix, hits).mix
-    mix, spare = world.uniform_mix, len(world.words) - goal
-    for timing in (partial(_expected, hits, spare), partial(_median, hits, spare)) * (goal * hits > 1):
-        mix = settle(world, timing, partial(_used, world, timing), 0.999 * mix + 0.001 * world.uniform_mix).mix
+    if goal * hits == 1 or len(world.situations) == 1:
+        return world.uniform_mix
+    rates = world.by_word[np.setdiff1d(np.arange(len(world.words)), hidden)] if hidden else world.probabilities
+    mix, spare = world.uniform_mix, rates.shape[0] - goal
+    for timing in (partial(_expected, hits, spare), partial(_median, hits, spare)):
+        mix = improved(rates, timing, mix)
     return mix
 
 
-def _used(world: World, timing: Timing, mix: np.ndarray) -> np.ndarray:
-    return mix * timing(np.maximum(world.marginal(mix), 1e-200))[0] > _FAINT
+def improved(rates: sparray, timing: Timing, mix: np.ndarray) -> np.ndarray:
+    """The local optimum near `mix`. A situation that it leaves out gets a little weight, so that it can come back."""
+    uniform = np.full(len(mix), 1 / len(mix))
+    return settle(rates, timing, partial(_used, rates, timing), 0.999 * mix + 0.001 * uniform).mix
+
+
+def _used(rates: sparray, timing: Timing, mix: np.ndarray) -> np.ndarray:
+    return mix * timing(np.maximum(rates @ mix, 1e-200))[0] > _FAINT
 
 
 def _expected(hits: int, spare: float, p: np.ndarray) -> tuple[float, np.ndarray]:

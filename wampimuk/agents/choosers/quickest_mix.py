@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 from scipy.optimize import brentq, minimize
+from scipy.sparse import sparray
 
 from wampimuk.agents.choosers.maximin_mix import plan_world
 from wampimuk.base.errors import InputError
@@ -38,17 +39,22 @@ class Quickest(NamedTuple):
 def quickest_mix(world: World, hits: int = 1) -> Quickest:
     """The best mix, or an error if it cannot be verified."""
     timing = _median if hits == 1 else partial(_gamma_median, hits)
-    return settle(world, timing, partial(_used, world), 0.9 * plan_world(world).mix + 0.1 * world.uniform_mix)
+    start = 0.9 * plan_world(world).mix + 0.1 * world.uniform_mix
+    return settle(world.probabilities, timing, partial(_used, world), start)
 
 
-def settle(world: World, timing: Timing, used: Callable[[np.ndarray], np.ndarray], mix: np.ndarray) -> Quickest:
-    """Descend from `mix` until no slope is left. That never quite reaches zero, so only what is `used` is kept."""
+def settle(rates: sparray, timing: Timing, used: Callable[[np.ndarray], np.ndarray], mix: np.ndarray) -> Quickest:
+    """Descend from `mix` until no slope is left. That never quite reaches zero, so only what is `used` is kept.
+
+    `rates` has a row for each thing that is waited for, and its chance in each situation: for words, it is P.
+    """
     for _ in range(_ROUNDS):
-        mix = _descend(world, timing, mix)
+        mix = _descend(rates, timing, mix)
         kept = np.where(used(mix), mix, 0)
-        median, gains = _time_and_gains(world, timing, pruned := kept / kept.sum())
+        median, gains = _time_and_gains(rates, timing, pruned := kept / kept.sum())
         if gains.max() <= 1 + GAP:
             return Quickest(pruned, median, median / gains.max())
+        mix = 0.99 * mix + 0.01 / len(mix)  # a weight that has reached 0 has no slope, and could never rise again
     raise InputError(f"cannot verify the quickest mix: it gives {median:.6g}, and its bound {median / gains.max():.6g}")
 
 
@@ -83,19 +89,20 @@ def one_short(hits: int, hearings: np.ndarray) -> np.ndarray:
     return np.exp(special.xlogy(hits - 1, hearings) - hearings - math.lgamma(hits))
 
 
-def _time_and_gains(world: World, timing: Timing, mix: np.ndarray) -> tuple[float, np.ndarray]:
+def _time_and_gains(rates: sparray, timing: Timing, mix: np.ndarray) -> tuple[float, np.ndarray]:
     """T, and the slope of -log T in each situation's weight. At the optimum that is 1 wherever there is weight."""
-    time, weights = timing(p := np.maximum(world.marginal(mix), 1e-200))
-    return time, world.probabilities.T @ weights / (p @ weights)
+    time, weights = timing(p := np.maximum(rates @ mix, 1e-200))
+    return time, rates.T @ weights / (p @ weights)
 
 
-def _descend(world: World, timing: Timing, mix: np.ndarray) -> np.ndarray:
+def _descend(rates: sparray, timing: Timing, mix: np.ndarray) -> np.ndarray:
     """L-BFGS on the weights' square roots, in which the curvature is about the same for large and small shares."""
 
     def cost(roots: np.ndarray) -> tuple[float, np.ndarray]:
         total = roots @ roots
-        median, gains = _time_and_gains(world, timing, roots**2 / total)
+        median, gains = _time_and_gains(rates, timing, roots**2 / total)
         return math.log(median), 2 * roots * (1 - gains) / total
 
-    roots = minimize(cost, np.sqrt(mix), jac=True, method="L-BFGS-B", options={"ftol": 1e-14, "gtol": 1e-9}).x
+    # The first step has length 1. From roots of that length it could land on a weight of 0, where the cost is endless.
+    roots = minimize(cost, 4 * np.sqrt(mix), jac=True, method="L-BFGS-B", options={"ftol": 1e-14, "gtol": 1e-9}).x
     return roots**2 / (roots @ roots)

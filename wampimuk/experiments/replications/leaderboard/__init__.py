@@ -13,7 +13,7 @@ from wampimuk.envs.options import Options
 from wampimuk.envs.worlds.loading import load_world
 from wampimuk.envs.worlds.world import World
 from wampimuk.experiments.replications.leaderboard.report import write_report
-from wampimuk.experiments.replications.leaderboard.standings import Standings, measure
+from wampimuk.experiments.replications.leaderboard.standings import Standings, make_agents, measure
 from wampimuk.experiments.results.folders import claim, try_to_publish
 
 VERSION = 1
@@ -53,9 +53,7 @@ def leaderboard(
         options, specs = Options(observe=observe), list(dict.fromkeys(agents or AGENTS))
         loaded = _load([check_choice("world", name, WORLDS) for name in worlds], data_folder(data))
         # All are made first, so that a mistake in a name does not wait for the others' lifetimes.
-        made = {
-            name: {spec: registry.make_agent(spec, world, options) for spec in specs} for name, world in loaded.items()
-        }
+        made = {name: {spec: make_agents(world, spec, options) for spec in specs} for name, world in loaded.items()}
         standings = []
         for name, world in loaded.items():
             entrants = track(made[name].items(), name, len(specs))

@@ -42,13 +42,19 @@ class Entry(NamedTuple):
     whereabouts: Whereabouts
 
 
-def measure(world: World, spec: str, agent: Any, options: Options, runs: int, seed: int) -> Entry:
-    """Each coverage gets lifetimes of its own, because an agent may act on how many words it needs."""
-    chooser = Chooser(agent, options)
+def make_agents(world: World, spec: str, options: Options) -> dict[float, Any]:
+    """An agent for each coverage, because it may plan for how many words it needs."""
+    return {each: registry.make_agent(spec, world, replace(options, coverage=each), Fast()) for each in COVERAGES}
+
+
+def measure(world: World, spec: str, agents: dict[float, Any], options: Options, runs: int, seed: int) -> Entry:
+    """Each coverage gets lifetimes of its own."""
+    chooser = Chooser(agents[1], options)
     fixed = chooser.traits.mix is not None
     limit = options.trial_limit(world) if fixed else min(options.trial_limit(world), _MOST_PLAYED)
     followed, cells = Followed(chooser, world), {}
     for coverage, share in COVERAGES.items():
+        agent = agents[coverage]
         job = Job(world, agent, Fast(), replace(options, coverage=coverage, max_trials=limit), seed)
         first = replace(job, agent=followed) if coverage == 1 and not fixed else job
         count = max(math.ceil(runs * share * _affordable(agent, fixed, world)), min(runs, _FEWEST_RUNS))
