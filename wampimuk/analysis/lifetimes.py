@@ -72,6 +72,11 @@ class Lifetimes:
         marginals = {agent: self.counted_marginal(agent) for agent in self.agents if options["labels"] == 1}
         return {agent: self._time(agent, p, options["coverage"]) for agent, p in marginals.items() if p is not None}
 
+    @cached_property
+    def theory_medians(self) -> dict[str, int]:
+        """The median time of each agent for which theory predicts it, and does not only bound it."""
+        return {agent: time.quantile(0.5) for agent, time in self.ideal.items()} if self.theory_applies else {}
+
     def _time(self, agent: str, p: np.ndarray, coverage: float) -> LearningTime:
         if "hits" not in self.settings:
             return LearningTime(p, coverage)

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+import pandas as pd
+
 from wampimuk.analysis.lifetimes import Lifetimes
 from wampimuk.analysis.reports import accuracy, plots
 from wampimuk.analysis.reports.page import axes_for
@@ -15,10 +17,18 @@ class Results(Lifetimes):
     """What `simulate` and `load_results` return. docs/formats.md describes each table."""
 
     def __repr__(self) -> str:
-        return self.summary().to_string(index=False)
+        return self._shown().to_string(index=False)
 
     def _repr_html_(self) -> str:
-        return self.summary().to_html(index=False)
+        return self._shown().to_html(index=False)
+
+    def _shown(self) -> pd.DataFrame:
+        """The summary, with the theory's median beside the simulated one."""
+        summary = self.summary()
+        if self.theory_medians:
+            place = list(summary.columns).index("median") + 1
+            summary.insert(place, "theory_median", [self.theory_medians.get(agent, "-") for agent in self.agents])
+        return summary
 
     def plot(self, kind: str = "cumulative", ax: "Axes | None" = None) -> "Axes":
         """Draw one of the report's figures: cumulative, distributions, vocabulary, marginals, bounds or accuracy."""

@@ -93,8 +93,29 @@ def plan(world: WorldArgument, json: Json = False, **given: Any) -> None:
         print_json(values)
         return
     used = sorted((pair for pair in values.pop("mix").items() if pair[1] > 0), key=lambda pair: -pair[1])
-    print_table(["", "value"], values.items())
+    print_table(["", "value", "meaning"], _explain_plan(values))
     print()
     print_table(["situation", "share"], used[:_SHOWN_SITUATIONS])
     if len(used) > _SHOWN_SITUATIONS:
         print(f"and {len(used) - _SHOWN_SITUATIONS:,} more; --json lists them all")
+
+
+def _explain_plan(values: dict[str, Any]) -> list[tuple[str, Any, str]]:
+    """The ratio of times comes first, as the ratio of bounds is easily taken for it."""
+    hardest = "slowest pair" if "learnable" in values else "rarest word"
+    meanings = {
+        "speed_up": "the ratio of times: passive's median over this mix's",
+        "speed_up_lower": "bound under the ratio of times: passive's median over this mix's",
+        "speed_up_upper": "bound over it",
+        "median": "trials under this mix",
+        "median_passive": "trials if every situation is visited alike",
+        "median_optimal": "trials under the paper's mix",
+        "learnable": "words that this learner can learn",
+        "p_min_passive": f"the {hardest}'s chance on a trial, for passive",
+        "p_min_optimal": "that chance under the mix that makes it greatest",
+        "dual_bound": "no mix gives it more",
+        "ratio": "p_min_optimal over p_min_passive, which is not the speed-up",
+    }
+    labels = {"ratio": "ratio of bounds"}
+    shown = [key for key in meanings if values.get(key) is not None]
+    return [(labels.get(key, key), values[key], meanings[key]) for key in shown]

@@ -71,7 +71,7 @@ def as_json(results: "Results") -> dict[str, Any]:
         times = [
             None if censored else trials for trials, censored in zip(runs["trials"], runs["censored"], strict=True)
         ]
-        agents[name] = {"times": times, **row}
+        agents[name] = {"times": times, **row, "theory_median": results.theory_medians.get(name)}
         if "forced_choice" in results.tables:
             curve = mean_accuracy(results, name)
             agents[name]["forced_choice"] = {"trials": curve.index.to_numpy(), **curve.to_dict("list")}

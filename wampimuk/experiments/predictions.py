@@ -3,15 +3,18 @@
 from dataclasses import dataclass
 from typing import Annotated, Any, Unpack, overload
 
+import numpy as np
+
 from wampimuk import registry
 from wampimuk.agents.agent import Chooser
-from wampimuk.agents.choosers.by_theory import effective, optimal, warn_of_purpose
+from wampimuk.agents.choosers.by_theory import NO_MEDIAN_FOR_PAIRS, effective, optimal, warn_of_purpose
 from wampimuk.agents.choosers.maximin_mix import plan_world
 from wampimuk.agents.choosers.pair_mix import plan_pairs
 from wampimuk.analysis.theory.accrual import AccrualTime
 from wampimuk.analysis.theory.closed_forms import floor, trials_an_hour, years_needed
 from wampimuk.analysis.theory.distribution import LearningTime
-from wampimuk.base.errors import InputError, check_fraction, check_number
+from wampimuk.analysis.theory.elimination import Bounds
+from wampimuk.base.errors import InputError, check_choice, check_fraction, check_number
 from wampimuk.base.keywords import LearnerSpec, spelled_out
 from wampimuk.base.specs import label
 from wampimuk.envs.learnable import uncounted
@@ -139,7 +142,9 @@ def _time(world: World, learner: Any, p: Any, coverage: float) -> LearningTime:
     return AccrualTime(p, coverage, accumulates(world.words)) if accumulates else LearningTime(p, coverage)
 
 
-def _load(world: Any, reading: Loading, learner: Any, scene_size: int | None, coverage: float = 1.0) -> tuple[World, Options]:
+def _load(
+    world: Any, reading: Loading, learner: Any, scene_size: int | None, coverage: float = 1.0
+) -> tuple[World, Options]:
     options = Options(coverage=coverage, learnable=True)
     loaded = load_ungrounded(world, **reading)
     options = with_scene_size(options, scene_size, loaded, [learner])
@@ -149,28 +154,34 @@ def _load(world: Any, reading: Loading, learner: Any, scene_size: int | None, co
 
 @dataclass(frozen=True)
 class Plan:
-    """A fixed mix, and what it does for the rarest word."""
+    """A fixed mix, and what it does for the median time and for the rarest word."""
 
-    mix: dict[str, float]  # situation -> share
+    speed_up: float | None  # median_passive / median: the ratio of times
+    median: int | None  # trials under this mix
+    median_passive: int | None
     p_min_passive: float
     p_min_optimal: float
     dual_bound: float  # no mix gives the rarest word more
-    ratio: float  # p_min_optimal / p_min_passive: a ratio of bounds, which overstates the ratio of times
+    ratio: float  # p_min_optimal / p_min_passive: the ratio of bounds, which is not the speed-up
+    mix: dict[str, float]  # situation -> share
 
 
 @dataclass(frozen=True)
 class MedianPlan(Plan):
     """`mix` is the one with the least median time. The `optimal` figures are still those of the paper's mix."""
 
-    median: int
-    median_passive: int
     median_optimal: int
 
 
 @dataclass(frozen=True)
 class PairPlan(Plan):
-    """The figures are for the slowest pair of a learnable word and a rival."""
+    """The figures are for the slowest pair of a learnable word and a rival.
 
+    Theory only bounds this learner's times, so there are no medians, and the speed-up lies between two bounds.
+    """
+
+    speed_up_lower: float
+    speed_up_upper: float
     learnable: int
 
 
@@ -184,7 +195,7 @@ def plan(
     coverage: Annotated[float | None, "Minimise the median time to this share of the words."] = None,
     **reading: Unpack[Loading],
 ) -> Plan:
-    """The mix of situations that makes the rarest word likeliest, verified against its dual bound.
+    """The mix of situations that makes the rarest word likeliest, and how many times quicker than passive it is.
 
     With `minimise="median"` it is the mix under which the learner's median time to know every word is least,
     and with `coverage` its median time to know that share of them.
@@ -196,20 +207,48 @@ def plan(
     if not (counts or traits.eliminates):
         raise InputError(f"there is no theory of {label(learner)}'s time: plan for fast, accumulator or eliminative")
     loaded, options = _load(world, reading, pupil, scene_size)
-    chosen = optimal(loaded, options, pupil, minimise, "hearing" if counts else "pairs", coverage).mix
     if counts:
-        heard = effective(loaded, pupil)[0]
-        best, passive = heard.derived(plan_world), float(heard.marginal(loaded.uniform_mix).min())
-    else:
-        hidden = uncounted(pupil, loaded, options)
-        best = plan_pairs(loaded, options.scene_size, hidden)
-        passive = float(pairs_of(loaded, options.scene_size, hidden).rates(loaded.uniform_mix).min())
-    mix = dict(zip(loaded.situations, chosen.tolist(), strict=True))
-    figures = mix, passive, best.value, best.dual_bound, best.value / passive
-    if not counts:
-        return PairPlan(*figures, len(loaded.words) - len(hidden))
+        return _plan_hearing(loaded, options, pupil, minimise, coverage)
+    if check_choice("minimise", minimise, ("bound", "median")) == "median" or coverage is not None:
+        raise InputError(NO_MEDIAN_FOR_PAIRS)
+    return _plan_pairs(loaded, options, pupil)
+
+
+def _plan_hearing(world: World, options: Options, learner: Any, minimise: str, coverage: float | None) -> Plan:
+    def median(mix: np.ndarray) -> int:
+        return _time(world, learner, world.marginal(mix), coverage or 1).quantile(0.5)
+
+    chosen = optimal(world, options, learner, minimise, "hearing", coverage).mix
+    heard = effective(world, learner)[0]
+    best, p_min = heard.derived(plan_world), float(heard.marginal(world.uniform_mix).min())
+    quick, slow = median(chosen), median(world.uniform_mix)
+    figures = slow / quick, quick, slow, p_min, best.value, best.dual_bound, best.value / p_min, _named(chosen, world)
     if minimise == "bound" and coverage is None:
         return Plan(*figures)
-    mixes = chosen, loaded.uniform_mix, best.mix
-    medians = (_time(loaded, pupil, loaded.marginal(each), coverage or 1).quantile(0.5) for each in mixes)
-    return MedianPlan(*figures, *medians)
+    return MedianPlan(*figures, median(best.mix))
+
+
+def _plan_pairs(world: World, options: Options, learner: Any) -> PairPlan:
+    hidden = uncounted(learner, world, options)
+    pairs, learnable = pairs_of(world, options.scene_size, hidden), len(world.words) - len(hidden)
+    best = plan_pairs(world, options.scene_size, hidden)
+    passive = Bounds(pairs, world.uniform_mix, learnable)
+    slow_lower, slow_upper = passive.trials(0.5)
+    quick_lower, quick_upper = Bounds(pairs, best.mix, learnable).trials(0.5)
+    return PairPlan(
+        speed_up=None,
+        median=None,
+        median_passive=None,
+        p_min_passive=passive.p_min,
+        p_min_optimal=best.value,
+        dual_bound=best.dual_bound,
+        ratio=best.value / passive.p_min,
+        mix=_named(best.mix, world),
+        speed_up_lower=slow_lower / quick_upper,
+        speed_up_upper=slow_upper / quick_lower,
+        learnable=learnable,
+    )
+
+
+def _named(mix: np.ndarray, world: World) -> dict[str, float]:
+    return dict(zip(world.situations, mix.tolist(), strict=True))

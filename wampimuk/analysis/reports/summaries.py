@@ -100,6 +100,10 @@ def medians_table(results: Results) -> Table:
         ]
         for row in results.summary().to_dict("records")
     ]
+    if results.theory_medians:
+        header.insert(2, "in theory")
+        for agent, row in zip(results.agents, rows, strict=True):
+            row.insert(2, f"{results.theory_medians[agent]:,}" if agent in results.theory_medians else "-")
     return header, rows
 
 
