@@ -112,12 +112,11 @@ def test_offline_says_which_file_to_put_where(server, cli, refusal):
         assert cli(*command).status == 0
 
 
-def test_a_changed_file_is_replaced_only_when_asked(server, cli, refusal):
+def test_a_changed_file_is_never_replaced(server, refusal):
     server.publish("childes", TABLE)
     (path := server.folder / CHILDES).parent.mkdir(parents=True)
     path.write_text("mine")
-    assert "--overwrite" in refusal(*server.fetch("childes")) and path.read_text() == "mine"
-    assert cli(*server.fetch("childes"), "--overwrite").status == 0 and path.read_bytes() == TABLE
+    assert "move or delete it" in refusal(*server.fetch("childes"), "--overwrite") and path.read_text() == "mine"
 
 
 def test_names_that_cannot_be_fetched(server, refusal):

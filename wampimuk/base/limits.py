@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from wampimuk.base.errors import InputError
+from wampimuk.base.inputs import check_input
 
 WORDS = 10_000_000
 SITUATIONS = 1_000_000
@@ -44,9 +45,10 @@ def check_limit(what: str, size: float, limit: int) -> None:
 
 
 def check_file(path: Path, limit: int | None = None) -> Path:
-    """Return `path` if it is a file of at most `limit` bytes."""
+    """Return `path` if it is a file of at most `limit` bytes, which the command under way will not replace."""
     if not path.is_file():
         raise InputError(f"{path} is a folder, not a file" if path.is_dir() else f"no such file: {path}")
+    check_input(path)
     if limit is not None:
         check_limit(f"bytes in {path}", path.stat().st_size, limit)
     return path

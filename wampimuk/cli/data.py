@@ -76,8 +76,8 @@ def convert(
     With --scenes whole it is scene,image,object,count.
     """
     from wampimuk.base.errors import InputError, check_choice
+    from wampimuk.base.ownership import writing
     from wampimuk.base.progress import log
-    from wampimuk.base.storage import check_free
     from wampimuk.datasets.counts.sources import read_counts
     from wampimuk.datasets.public.conversions import write_counts
 
@@ -85,11 +85,10 @@ def convert(
         raise InputError(f"--out must name a .csv file, not {out}")
     if settings.pop("ground", None):
         raise InputError("a table holds no images or sentences: give --ground to simulate")
-    check_free(out, overwrite)
     whole = check_choice("scenes", settings.pop("scenes", "drawn"), ("drawn", "whole")) == "whole"
-    counts = read_counts(source, whole, **settings)
-    check_free(out, overwrite)  # another command may have written it meanwhile
-    write_counts(counts, out, whole)
+    with writing(out, overwrite) as staged:
+        counts = read_counts(source, whole, **settings)
+        write_counts(counts, staged, whole)
     summary = {"words": len(counts.words), "situations": len(counts.situations), "total": counts.matrix.sum()}
     if counts.photographs:
         summary["photographs"] = len(counts.photographs.situations)

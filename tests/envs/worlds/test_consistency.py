@@ -27,6 +27,7 @@ PARTS = {"probabilities": csc_array(P), "words": ("a", "b", "c"), "situations": 
         ({"probabilities": P * np.nan}, "finite"),
         ({"probabilities": [[1.5, 0], [-1, 0.5], [0.5, 0.5]]}, "none negative"),
         ({"probabilities": P * 4}, "'home' sum to 4"),
+        ({"probabilities": P / 2}, "'home' sum to 0.5"),
         ({"probabilities": P * [1, 0]}, "'park' sum to 0"),
         ({"probabilities": [[1, 0], [0, 1], [0, 0]]}, "'c' has no probability"),
         ({"shares": [1.0]}, "shares"),

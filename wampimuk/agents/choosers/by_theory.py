@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csc_array
 
 from wampimuk.agents.agent import AgentTraits
 from wampimuk.agents.choosers import fixed
@@ -105,7 +104,7 @@ def effective(world: World, learner: Any) -> tuple[World, int]:
         return world, 1
     hits, chances, *_ = accumulates(world.words)
     if np.ptp(chances):
-        world = replace(world, probabilities=csc_array(world.probabilities.multiply(chances[:, None] / chances.max())))
+        world = world.thinned(chances / chances.max())
     return world, hits
 
 

@@ -8,8 +8,9 @@ from pathlib import Path
 from urllib.parse import quote
 
 from wampimuk.base.errors import InputError, check_choice
+from wampimuk.base.ownership import writing
 from wampimuk.base.progress import progress
-from wampimuk.base.storage import atomic, check_free, data_folder
+from wampimuk.base.storage import atomic, data_folder
 from wampimuk.datasets.public import conversions
 
 _TIMEOUT = 30  # seconds of silence
@@ -211,10 +212,8 @@ def fetch(
     if dataset.convert:
         more = {dataset.whole} - {"", *(remote.path for remote in dataset.remotes)}
         targets = [*files, *(folder / file for file in more)]
-        for file in targets:
-            check_free(file, overwrite)
         with ExitStack() as stack:  # so that no file appears unless all are finished
-            partials = [stack.enter_context(atomic(file)) for file in targets]
+            partials = [stack.enter_context(writing(file, overwrite)) for file in targets]
             dataset.convert([folder / remote.path for remote in dataset.remotes], partials)
     return files
 
@@ -229,12 +228,12 @@ def _intact(remote: Remote, path: Path) -> bool:
 
 
 def _sound(remote: Remote, path: Path, overwrite: bool) -> bool:
-    """Whether the file is already in place. One that differs may be the user's own, so it is not replaced unasked."""
+    """Whether the file is already in place. One that differs may be the user's own, so it is never replaced."""
     if not path.exists() or (overwrite and not remote.checksum):
         return False
-    if not (intact := _intact(remote, path)) and not overwrite:
-        raise InputError(f"{path} is not the published file: move it, or ask to replace it (--overwrite)")
-    return intact
+    if not _intact(remote, path):
+        raise InputError(f"{path} is not the published file: move or delete it, and fetch again")
+    return True
 
 
 def _download(remote: Remote, url: str, path: Path, more: int) -> None:
@@ -245,7 +244,7 @@ def _download(remote: Remote, url: str, path: Path, more: int) -> None:
     advice += f" ({more} more files follow: `wampimuk data list --json` has them all)" if more else ""
     busy = Retry(5, connect=0, read=0, status_forcelist=(429, 502, 503, 504), backoff_factor=1, raise_on_status=False)
     try:
-        with requests.Session() as session, atomic(path) as partial:
+        with requests.Session() as session, atomic(path) if remote.checksum else writing(path, True) as partial:
             session.mount("http://", HTTPAdapter(max_retries=busy))
             session.mount("https://", HTTPAdapter(max_retries=busy))
             with session.get(url, stream=True, timeout=_TIMEOUT) as response, partial.open("wb") as file:

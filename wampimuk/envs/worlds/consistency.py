@@ -34,7 +34,7 @@ def checked_probabilities(given: Any, words: tuple[str, ...], situations: tuple[
     if not (np.isfinite(matrix.data).all() and (matrix.data > 0).all()):
         raise InputError("a world's probabilities must be finite, and none negative")
     totals = matrix.sum(axis=0)
-    if len(wrong := np.flatnonzero((totals == 0) | (totals > 1 + _ROUNDING))):
+    if len(wrong := np.flatnonzero(abs(totals - 1) > _ROUNDING)):
         raise InputError(
             f"the probabilities in the situation {situations[wrong[0]]!r} sum to {totals[wrong[0]]:.7g}, not 1: "
             "give counts to load_world"

@@ -101,6 +101,12 @@ class World:
         """Pq: each word's probability of being a trial's target under a mix of situations."""
         return self.probabilities @ mix
 
+    def thinned(self, chances: np.ndarray) -> "World":
+        """For theory alone: the world whose P counts only each word's `chances` of its hearings, and sums to less."""
+        world = replace(self)
+        vars(world)["probabilities"] = csc_array(self.probabilities.multiply(chances[:, None]))
+        return world
+
     def with_scenes(self, scenes: str) -> "World":
         """The same world, with its scenes "drawn" or "whole"."""
         whole = check_choice("scenes", scenes, ("drawn", "whole")) == "whole"

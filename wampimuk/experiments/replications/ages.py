@@ -3,7 +3,6 @@
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +24,7 @@ from wampimuk.envs.worlds.loading import load_world
 from wampimuk.envs.worlds.world import World
 from wampimuk.experiments.childhoods import childhood
 from wampimuk.experiments.replications.rows import Row, table
-from wampimuk.experiments.results.folders import claim, record, try_to_publish
+from wampimuk.experiments.results.folders import claim, try_to_publish
 
 _NEEDED = "childes", "wordbank", "concreteness"
 _PACE, _YEARS, _FOLDS, _AT = 1200, 4, 5, 24  # words an hour, about Hart and Risley's (1995) mean; the age of `chance`
@@ -92,9 +91,12 @@ def replicate(data: Path | None, out: Path | None, runs: int = 11, seed: int = 0
         ]
         rows += [Row("hits", None, fitted.hits, note=f"{spec}ease.csv"), Row("growth", None, fitted.growth)]
         rows += [Row(f"log chance: {name}", None, weight) for name, weight in zip(cues, fitted.weights, strict=True)]
-        if try_to_publish(out, partial(_write_report, items.assign(months=held_out[_FULL]), rows)) and out:
-            write_text(out / path.name, path.read_text(encoding="utf-8"))
-            record(out, {path.name: path})
+
+        def draw(staged: Path) -> None:
+            _write_report(items.assign(months=held_out[_FULL]), rows, staged)
+            write_text(staged / path.name, path.read_text(encoding="utf-8"))
+
+        try_to_publish(out, draw)
     return rows
 
 

@@ -16,6 +16,7 @@ from wampimuk.analysis.childhoods import Childhoods
 from wampimuk.analysis.results import Results
 from wampimuk.base import limits
 from wampimuk.base.errors import InputError, check_choice, check_whole
+from wampimuk.base.inputs import check_input
 from wampimuk.base.keywords import Choice, Jobs, LearnerSpec, Out, Overwrite, Seed, spelled_out
 from wampimuk.base.specs import label, parameters
 from wampimuk.envs.core.observer import Observer
@@ -27,6 +28,7 @@ from wampimuk.envs.trials.source import Checked, Source
 from wampimuk.envs.worlds.loading import load_world
 from wampimuk.experiments.results.folders import TABLES
 from wampimuk.experiments.results.stored import describe_world, keeping, package_versions
+from wampimuk.experiments.results.tables import MANIFEST
 from wampimuk.experiments.simulate.engines import ENGINES, WORLD, Job, stream
 from wampimuk.experiments.simulate.first_guesses import FirstGuesses
 from wampimuk.experiments.simulate.fixed_mixes import mix_tables
@@ -83,6 +85,8 @@ def simulate(
             raise InputError("a yoked partner needs one world, and an agent that chooses in it: not a replay or corpus")
         engine = engine.replace("auto", "kernel")  # its lifetimes must be those that are recorded
     with keeping(out, overwrite) as keep_results:
+        if isinstance(replay, str | Path):  # it was read before `out` was claimed
+            check_input(Path(replay, MANIFEST))
         options, reading = registry.make_options(given)
         job = Job(None, None, registry.make_learner(learner), options, seed, engine, whole=trials is not None)
         if callable(world) and not isinstance(world, Source) and (recording or record or acquisitions):
