@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
+from scipy.special import xlogy
 
 import wampimuk
 
@@ -24,6 +26,43 @@ def test_the_command_writes_lists_that_are_a_design_too(cli, tmp_path):
     assert len(Path(first["trials"]).read_text().splitlines()) == 1 + 38 * (54 + 36 + 27 + 3 * 18)
     assert wampimuk.load_results(tmp_path).summary()["cooccurrence"].is_monotonic_decreasing
     assert "no responses" in cli("fit", first["trials"]).err
+
+
+def test_a_log_that_a_lab_has_filled_in_is_never_replaced(refusal, tmp_path):
+    lists = tmp_path / "trials.csv"
+    found = wampimuk.design(SMALL, "cooccurrence", checks=False, out=tmp_path)
+    assert "trials.csv" in refusal("design", lists, "--no-checks", "--out", tmp_path, "--overwrite")
+    found.tables["simulated"].drop(columns="learner").to_csv(lists, index=False)
+    filled_in = lists.read_bytes()
+    assert "trials.csv" in refusal("design", lists, "--no-checks", "--out", tmp_path, "--overwrite")
+    assert "trials.csv" in refusal("design", YU_SMITH, "--no-checks", "--out", tmp_path, "--overwrite")
+    assert lists.read_bytes() == filled_in
+
+
+def test_massed_lists_can_be_learned_and_their_diversity_is_reported(cli, tmp_path):
+    spacings = '[conditions.massed]\nspacing = "massed"\n[conditions.spaced]\nspacing = "spaced"\n'
+    (tmp_path / "d.toml").write_text("words = 12\nrepetitions = 3\nobjects = 3\nparticipants = 2\n" + spacings)
+    printed = cli("design", tmp_path / "d.toml", "--learner", "eliminative", "--no-checks", "--json").json()
+    assert printed["accuracy"]["eliminative"] == {"massed": 1, "spaced": 1}
+    # A massed word meets the two before it and the two after it, and a spaced one at most two on each of three trials.
+    assert printed["diversity"]["massed"] == pytest.approx(4, abs=0.5) and 5 <= printed["diversity"]["spaced"] <= 6
+
+
+def test_power_is_that_of_studies_fitted_one_by_one(tmp_path):
+    """Fits with a free lapse and temperature have closed forms here, so the oracle needs no search.
+
+    Every word has its own object twice and two others once. Both learners favour the own object alone, but only
+    `cooccurrence` can favour the two others over the three that were never there. That costs it one parameter more.
+    """
+    design = SMALL | {"tests": 3, "participants": 5}
+    found = wampimuk.design(design, ["cooccurrence:choice=0.4,lapse=0.3", "eliminative:lapse=0.3"])
+    pulls = np.array([2**2.5, 2, 0])
+    rng, sizes = np.random.default_rng(0), np.array([1, 2, 3])
+    truths = [0.7 * pulls / pulls.sum() + 0.3 * sizes / 6, np.array([0.7, 0, 0]) + 0.3 * sizes / 6]
+    for true, (name, shares) in zip(truths, found.confusion().iterrows(), strict=True):
+        _, near, far = rng.multinomial(5 * 6 * 3, true, 20_000).T
+        gain = xlogy(near, near / 2) + xlogy(far, far / 3) - xlogy(near + far, (near + far) / 5)
+        assert shares.iloc[0] == pytest.approx(np.mean((gain > 1) & (near / 2 > far / 3)), abs=0.08), name
 
 
 def test_people_with_one_list_have_memories_of_their_own(tmp_path):

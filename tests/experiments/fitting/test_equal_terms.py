@@ -91,8 +91,8 @@ def test_a_large_study_is_worked_through_in_batches(tmp_path):
         tracemalloc.stop()
 
 
-@pytest.mark.parametrize("trouble", [KeyboardInterrupt, MemoryError])
-def test_a_finished_fit_is_kept_when_a_later_one_fails(log, tmp_path, caplog, trouble):
+@pytest.mark.parametrize(("trouble", "earlier"), [(KeyboardInterrupt, False), (MemoryError, True)])
+def test_a_finished_fit_is_kept_when_a_later_one_fails(log, tmp_path, caplog, trouble, earlier):
     class Failing(Stubborn):
         lifetimes = 0
 
@@ -102,9 +102,14 @@ def test_a_finished_fit_is_kept_when_a_later_one_fails(log, tmp_path, caplog, tr
                 raise trouble
             super().reset(setting, rng)
 
+    out = tmp_path / "out"
+    if earlier:
+        wampimuk.save_results(wampimuk.fit(log, "eliminative", folds=0), out)
     with pytest.raises(trouble):
-        wampimuk.fit(log, ["propose-verify", Failing], folds=0, out=tmp_path / "out")
-    kept = wampimuk.load_results(tmp_path / "out")
+        wampimuk.fit(log, ["propose-verify", Failing], folds=0, out=out, overwrite=earlier)
+    if earlier:
+        assert list(wampimuk.load_results(out).settings["learners"]) == ["eliminative"]
+    kept = wampimuk.load_results(out / "unfinished" if earlier else out)
     assert kept.summary()["log_likelihood"].iloc[-1] == pytest.approx(fitted(log, "propose-verify")[1])
     assert kept.settings["notes"] == ["this run stopped before it had fitted Failing"]
     assert kept.summary()["fitted"].iloc[-1] in caplog.text

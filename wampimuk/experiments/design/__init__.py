@@ -24,7 +24,6 @@ from wampimuk.experiments.design.recovery import recovery
 from wampimuk.experiments.fitting import is_log, noting
 from wampimuk.experiments.fitting.families import make_families, opened
 from wampimuk.experiments.fitting.likelihood import Likelihood
-from wampimuk.experiments.results.exporting import export
 from wampimuk.experiments.results.stored import keeping, package_versions
 from wampimuk.experiments.sweep.study import read_toml
 
@@ -53,7 +52,7 @@ def design(
     """
     seed, jobs = check_whole("seed", seed, 0), check_whole("jobs", jobs, 1, 1024)
     choice, notes = checked({"choice": choice}).get("choice"), list[str]()
-    with keeping(out, overwrite) as keep_results:
+    with keeping(out, overwrite, exports=["trials"]) as keep_results:
         truths = make_families(learners, {}, False)
         families = [opened(each, bounds or {}) for each in truths]
         sessions, name = _sessions(data, seed, encoding, notes)
@@ -64,8 +63,6 @@ def design(
         about = {"data": name, "seed": seed, "choice": choice, "notes": notes, "versions": package_versions()}
         about |= {"participants": plan.each, "learners": plan.names, "diversity": contextual_diversity(sessions)}
         keep_results(result := Designed(about, tables))
-    if out is not None:
-        export(out, table="trials", overwrite=overwrite)
     return result
 
 

@@ -88,6 +88,7 @@ def fit(
 
         waiting = [family.named({}) for family in families]
         finished: dict[str, Any] = {}
+        kept_in = None
         try:
             for finished, tables in fitter.fit(families, jobs):
                 name = waiting.pop(0)
@@ -95,11 +96,11 @@ def fit(
                     noting(notes)(remark)
                 unfinished = [f"this run stopped before it had fitted {', '.join(waiting)}"] if waiting else []
                 result = kind(about | {"learners": finished, "notes": notes + unfinished}, tables)
-                keep_results(result)  # now, in case a later learner fails or is interrupted
+                kept_in = keep_results(result, finished=not waiting)  # in case a later one fails or is interrupted
         finally:
             if finished and waiting:
                 specs = "; ".join(each["spec"] for each in finished.values())
-                log.warning(f"these fits were finished{f', and are in {out}' if out else ''}: {specs}")
+                log.warning(f"these fits were finished{f', and are in {kept_in}' if kept_in else ''}: {specs}")
     return result
 
 

@@ -2,12 +2,12 @@
 
 import json
 import platform
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from importlib import metadata
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import wampimuk
 from wampimuk.analysis.childhoods import Childhoods
@@ -29,7 +29,7 @@ from wampimuk.experiments.results.derived import REPORT, report_files
 from wampimuk.experiments.results.folders import CELLS, add_report, claim, holds, note_stale_tables, publish
 from wampimuk.experiments.results.identity import describe_world as describe_world
 from wampimuk.experiments.results.identity import same_world
-from wampimuk.experiments.results.swapping import replacing
+from wampimuk.experiments.results.swapping import discard, replacing
 from wampimuk.experiments.results.tables import (
     MANIFEST,
     damage_in,
@@ -42,6 +42,7 @@ from wampimuk.experiments.sweep.results import Sweep
 
 _TABLED: dict[str, type[Tabled]] = {each.kind: each for each in (Fit, ResponseFit, Designed, Childhoods, Lexicons)}
 _SETTINGS = ("world", "agents", "learner", "runs", "seed", "options", "versions")
+_UNFINISHED = "unfinished"
 _SUMMARISED = ("runs", "first_guesses", "forced_choice")
 
 
@@ -55,24 +56,32 @@ def made_in(results: Results | Tabled, world: World) -> bool:
     return same_world(results.settings["world"], world, [results.tables])
 
 
-@contextmanager
-def keeping(
-    out: str | Path | None, overwrite: bool, exports: Sequence[str] = ()
-) -> Iterator[Callable[[Results | Tabled], None]]:
-    """Claim `out`, and yield a function that stores results there with their report. With None, it does nothing.
+class Keep(Protocol):
+    def __call__(self, results: Results | Tabled, finished: bool = True) -> Path | None:
+        """Store results with their report, in place of the last, wholly or not at all. Return where they are."""
 
-    The tables in `exports` are written as CSV too. Each call replaces what the last one stored, wholly or not at all.
+
+@contextmanager
+def keeping(out: str | Path | None, overwrite: bool, exports: Sequence[str] = ()) -> Iterator[Keep]:
+    """Claim `out`, and yield a function that stores results there. With None, it does nothing.
+
+    The tables in `exports` are written as CSV too. Results that are not finished never replace an earlier command's:
+    they wait in a subfolder.
     """
     folder = None if out is None else Path(out)
-    has_kept = False
+    has_kept = has_waiting = False
 
-    def keep(results: Results | Tabled) -> None:
-        nonlocal has_kept
+    def keep(results: Results | Tabled, finished: bool = True) -> Path | None:
+        nonlocal has_kept, has_waiting
         if folder is None:
-            return
+            return None
         others = has_manifest(folder) and not has_kept
         if others and not overwrite:
             raise InputError(f"other results were put in {folder} meanwhile, and are not replaced without --overwrite")
+        if others and not finished:
+            save_results(results, folder / _UNFINISHED, overwrite=True)
+            has_waiting = True
+            return folder / _UNFINISHED
         with replacing(folder) as staged:
             write_results(results, staged)
             for table in exports:
@@ -80,8 +89,11 @@ def keeping(
                     write_csv(results, table, path)
             add_report(staged, folder, partial(draw, results))
         has_kept = True
+        if has_waiting:
+            discard(folder / _UNFINISHED)
         if others:
             note_stale_tables(folder)
+        return folder
 
     with claim(folder, "results", overwrite, [f"{table}.csv" for table in exports]):
         yield keep
