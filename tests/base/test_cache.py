@@ -77,7 +77,7 @@ def test_a_users_rule_is_never_cached_so_an_edit_takes_effect(crowd, right, tmp_
     cache, before = crowd[0], contents(crowd[0])
     for answer, expected in ("first(trial.objects)", right), ("-1", [None] * 3):
         (tmp_path / "own.py").write_text(OWN.replace("first(trial.objects)", answer))
-        assert times(start(tmp_path, "--learner", "own:Own", WAMPIMUK_CACHE=cache)) == expected
+        assert times(start(tmp_path, "--learner", "own:Own", "--scene-size", "1", WAMPIMUK_CACHE=cache)) == expected
     assert contents(cache) == before
     assert not list(tmp_path.rglob("*.nb?"))
 

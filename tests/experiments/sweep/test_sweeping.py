@@ -118,7 +118,7 @@ def test_every_option_is_a_setting_and_a_flag(study, cli):
         b"\xef\xbb\xbf" + STUDY.encode(),
         STUDY.replace("\n", "\r\n").encode(),
         STUDY.replace("agents", "agent").replace('world = "scenes.csv"', "worlds = ['scenes.csv']").encode(),
-        f"# caf\u00e9\nscene-size = 1\n{STUDY}".replace("runs = 5", "runs = 5.0").encode(),
+        f"# caf\u00e9\nchatter-words = 1000\n{STUDY}".replace("runs = 5", "runs = 5.0").encode(),
         "\n".join(reversed(STUDY.splitlines())).encode(),
     ],
 )
