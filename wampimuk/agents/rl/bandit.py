@@ -14,6 +14,7 @@ class Bandit:
 
     Recent, because a situation pays less the more it has taught: each visit moves its value by `step` of the way.
     `growth` lengthens visits as `dwell_growth` does. The reward `time` is the same everywhere, so it is given `words`.
+    Lost words count as no gain. Otherwise it would shun the very situations in which they can be learned again.
     """
 
     def __init__(
@@ -21,6 +22,7 @@ class Bandit:
     ) -> None:
         self.epsilon, self.growth = check_number("epsilon", epsilon, 0, 1), check_number("growth", growth, 0, 1000)
         self.step = check_fraction("step", step, allow_one=True)
+        self._least = 0.0 if isinstance(options.reward, str) else -np.inf  # a reward of your own may be a cost
         self.traits = AgentTraits(
             observe="experience", reward="words" if options.reward == "time" else True, knows="its choices"
         )
@@ -33,7 +35,7 @@ class Bandit:
             self._values = np.full(len(view.observation), np.inf)
         values, last = self._values, self._situation
         if spent := view.trials - self._since:
-            rate = view.reward / spent
+            rate = max(view.reward / spent, self._least)
             values[last] = rate if values[last] == np.inf else values[last] + self.step * (rate - values[last])
         offered = np.ones(len(values), np.bool_) if view.closed is None or view.closed.all() else ~view.closed
         if self._rng.random() >= self.epsilon:
