@@ -214,11 +214,15 @@ def _load_made(make: Callable[..., Any], reading: Mapping[str, Any], rng: Any) -
 
 
 def _parts(world: Any, learner: Any, settings: dict[str, Any]) -> tuple[Any, "Learner | CompiledLearner", Options]:
+    from wampimuk.envs.learnable import check_luck
     from wampimuk.envs.scene_size import with_scene_size
 
     options, reading = make_options(settings)
     source, learner = loaded(world, reading), make_learner(learner)
-    return source, learner, with_scene_size(options, settings.get("scene_size"), source, [learner])
+    options = with_scene_size(options, settings.get("scene_size"), source, [learner])
+    if settings.get("scene_size") is None and isinstance(source, World):
+        check_luck(learner, source, options, refuse=False)  # an episode that is truncated is still of use
+    return source, learner, options
 
 
 def make_env(

@@ -73,7 +73,7 @@ def test_it_is_censored_on_the_very_trial(agent):
 
 @every_agent
 def test_it_runs_with_a_learner_written_in_python(agent):
-    assert np.isfinite(times(SPARSE, agent, learner=Remembers())).all()
+    assert np.isfinite(times(SPARSE, agent, learner=Remembers(), scene_size=1)).all()
 
 
 @pytest.mark.parametrize("agent", ["planner", "curious", "rl-scout"])

@@ -51,7 +51,7 @@ def test_equal_objects_are_left_out_equally_often(size):
 
 
 def test_scenes_of_one_object_give_the_ideal_learner_s_root():
-    found, ideal = theory("zipf:words=60000"), wampimuk.theory("zipf:words=60000")
+    found, ideal = theory("zipf:words=60000", scene_size=1), wampimuk.theory("zipf:words=60000")
     assert (found.lower, found.upper, found.p_min) == pytest.approx((ideal.estimate, ideal.estimate, ideal.p_min))
 
 
@@ -64,7 +64,8 @@ def test_the_true_quantile_lies_between_the_bounds(coverage, epsilon):
 
 
 def test_bounds_short_of_every_word_close_on_the_ideal_learner_s_time():
-    found, true = theory("zipf:words=20000", coverage=0.9), wampimuk.theory("zipf:words=20000", coverage=0.9).quantile
+    found = theory("zipf:words=20000", coverage=0.9, scene_size=1)
+    true = wampimuk.theory("zipf:words=20000", coverage=0.9).quantile
     assert 0.99 * true < found.lower < true < found.upper < 1.01 * true
 
 

@@ -6,6 +6,7 @@ import pytest
 
 import wampimuk
 from wampimuk import registry
+from wampimuk.analysis.reports.summaries import describe
 
 WORLD = "permuted:words=30,situations=4"
 ROOMS = "rooms:words=30,situations=4,photographs=60"
@@ -53,7 +54,7 @@ def test_a_yoked_partner_or_an_asker_has_something_to_choose_from():
 def test_a_replay_has_the_size_of_its_recording():
     recorded = wampimuk.simulate(WORLD, runs=2, record=True)
     replayed = wampimuk.simulate(WORLD, learner="eliminative", scene_size=None, replay=recorded)
-    assert size_in(replayed) == 1
+    assert size_in(replayed) == 1 and "scene size 1" in describe(replayed)
     assert np.array_equal(replayed.times("passive"), recorded.times("passive"))
 
 
@@ -63,12 +64,12 @@ def test_whole_scenes_have_their_own_size():
 
 
 @pytest.mark.parametrize(("learner", "fate"), [("eliminative", "never learn"), ("pursuit", "only guess at")])
-def test_situations_too_small_to_tell_words_apart_are_refused_at_once(learner, fate):
+def test_situations_too_small_to_tell_words_apart_are_refused_at_once(learner, fate, caplog):
     cause = f"can {fate} 2 of the 3 words, because at scene size 4 another object is always there"
     with pytest.raises(wampimuk.InputError, match=cause):
         wampimuk.simulate(SNUG, learner=learner)
-    with pytest.raises(wampimuk.InputError, match=cause):
-        gym.make("wampimuk/WordLearning-v0", world=SNUG, learner=learner)
+    gym.make("wampimuk/WordLearning-v0", world=SNUG, learner=learner)
+    assert cause in caplog.text
 
 
 def test_a_small_situation_shows_all_that_it_has():

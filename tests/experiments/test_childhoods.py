@@ -21,7 +21,9 @@ PLACES = pd.DataFrame({"scene": ["home", "park", "zoo"], "object": ["cup", "duck
 
 def live(world, agents="passive", *, days=None, runs=1, learner="fast", coverage=1, **routine):
     routine |= {"years": days / 365} if days else {}
-    return wampimuk.childhood(world, agents, routine=routine, runs=runs, learner=learner, coverage=coverage)
+    return wampimuk.childhood(
+        world, agents, routine=routine, runs=runs, learner=learner, coverage=coverage, scene_size=1
+    )
 
 
 class Rota:

@@ -42,10 +42,11 @@ class Childhoods(Tabled):
     def describe(self) -> str:
         settings, world, routine = self.settings, self.settings["world"], self.settings["routine"]
         hours, half_life = sum(end - start for start, end in routine["awake"]) / 60, routine["half_life_days"]
+        size = settings["options"]["scene_size"]
         return (
             f"The {settings['learner']} learner in {world['name']} "
             f"({'generated' if world['generated'] else 'read from data'}; words: {world['words']:,})"
-            f"{scenes_phrase(world)}. "
+            f"{scenes_phrase(world)}{f', scene size {size}' if size > 1 else ''}. "
             f"Years: {routine['years']:g}; waking hours a day: {hours:g}; "
             f"trials an hour: {routine['trials_an_hour']:g}; siblings: {routine['siblings']}; "
             f"half-life in days: {f'{half_life:g}' if half_life else 'no forgetting'}. "

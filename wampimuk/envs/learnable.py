@@ -21,6 +21,8 @@ from wampimuk.envs.worlds.world import World
 Finder = Callable[[Any, World, Options], np.ndarray]
 """From a learner, a world and the options to the words that are taken as hidden."""
 
+_ADVICE = "--learnable counts among the words that it can learn"
+
 
 def hidden_words(learner: Any, world: World, options: Options) -> np.ndarray:
     """The words that it declares it can never know. A learner that declares nothing, or that guesses, may yet hit on a
@@ -75,23 +77,27 @@ def trial_limit(learner: Any, world: World, options: Options) -> int:
 def check_learnable(learner: Any, world: World, options: Options) -> None:
     """Refuse a coverage that cannot be reached, and warn of hidden words that leave it in reach."""
     hidden = hidden_words(learner, world, options)
-    _check_reach(hidden, learner, world, options)
+    if _beyond_reach(hidden, world, options):
+        raise InputError(f"{_why_hidden(hidden, learner, world, options)}; {_ADVICE}")
     if len(hidden):
         log.warning(_why_hidden(hidden, learner, world, options))
 
 
-def check_needs_no_luck(learner: Any, world: World, options: Options) -> None:
-    """Refuse a coverage that cannot be reached without guessing at words that have a companion."""
-    _check_reach(hidden_but_for_luck(learner, world, options), learner, world, options)
+def check_luck(learner: Any, world: World, options: Options, refuse: bool) -> None:
+    """Refuse, or else warn of, a coverage that cannot be reached without guessing at words that have a companion."""
+    hidden = hidden_but_for_luck(learner, world, options)
+    if not _beyond_reach(hidden, world, options):
+        return
+    if refuse:
+        raise InputError(f"{_why_hidden(hidden, learner, world, options)}; {_ADVICE}")
+    log.warning(_why_hidden(hidden, learner, world, options))
 
 
-def _check_reach(hidden: np.ndarray, learner: Any, world: World, options: Options) -> None:
+def _beyond_reach(hidden: np.ndarray, world: World, options: Options) -> bool:
     # Someone who sets a limit of trials may want the curves of lifetimes that cannot finish.
     if options.learnable or options.max_trials is not None:
-        return
-    if len(world.words) - len(hidden) < goal(world, options, hidden):
-        cause = _why_hidden(hidden, learner, world, options)
-        raise InputError(f"{cause}; --learnable counts among the words that it can learn")
+        return False
+    return len(world.words) - len(hidden) < goal(world, options, hidden)
 
 
 def _why_hidden(hidden: np.ndarray, learner: Any, world: World, options: Options) -> str:

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 from wampimuk.envs.gym.environment import WorldSource, first_world
-from wampimuk.envs.learnable import check_needs_no_luck
 from wampimuk.envs.learner import learner_traits
 from wampimuk.envs.options import SCENE_SIZE, Options
 
@@ -23,10 +22,4 @@ def with_scene_size(
     told = all(learner_traits(learner).told for learner in learners)
     if told and not points and options.asker == "random":
         return options
-    world = first_world(source)
-    if world.whole:
-        return options
-    options = replace(options, scene_size=SCENE_SIZE)
-    for learner in learners:
-        check_needs_no_luck(learner, world, options)
-    return options
+    return options if first_world(source).whole else replace(options, scene_size=SCENE_SIZE)

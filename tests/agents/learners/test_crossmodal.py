@@ -7,6 +7,7 @@ import pytest
 from scipy.special import softmax
 
 import wampimuk
+from wampimuk.agents.learners.crossmodal import Shuffled
 
 ENV = "wampimuk/WordLearning-v0"
 
@@ -93,6 +94,17 @@ def test_it_beats_chance_and_its_control_on_creatures(creatures):
     assert control["first_guess"] == pytest.approx(control["first_guess_chance"], abs=0.015)
     assert ours["first_guess_control"] == pytest.approx(control["first_guess"], abs=0.005)
     assert ours["median_high"] < control["median_low"]
+
+
+def test_by_default_looks_are_evidence_and_do_not_only_break_ties(creatures):
+    given = {"absent": 0.5, "coverage": 0.9, "runs": 4}
+    usual, auto, ties = (
+        wampimuk.simulate(creatures, learner=f"crossmodal{slip}", **given).times("passive")
+        for slip in ("", ":slip=auto", ":slip=1e-30")
+    )
+    assert np.array_equal(usual, auto)
+    assert 2 * np.median(usual) < np.median(ties)
+    assert Shuffled().slip == "auto"
 
 
 @pytest.mark.parametrize("learner", ["crossmodal", "shuffled"])

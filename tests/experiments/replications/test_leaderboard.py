@@ -4,7 +4,7 @@ import pytest
 import wampimuk
 from wampimuk.envs.options import Options
 from wampimuk.experiments.replications import leaderboard
-from wampimuk.experiments.replications.leaderboard.standings import measure
+from wampimuk.experiments.replications.leaderboard.standings import COVERAGES, measure
 
 SMALL = "permuted:words=60,situations=10,seed=1"
 
@@ -48,7 +48,7 @@ class Homebody:
 
 def test_whereabouts_and_censoring_of_an_agent_whose_path_is_known():
     world = wampimuk.load_world(np.triu(np.ones((4, 4))))
-    entry = measure(world, "homebody", Homebody(), Options(max_trials=5000), 1, 0)
+    entry = measure(world, "homebody", dict.fromkeys(COVERAGES, Homebody()), Options(max_trials=5000), 1, 0)
     assert entry.whereabouts.ends.tolist() == [1000, 2000, 3000, 5000]
     assert entry.whereabouts.shares.tolist() == [[0, 0, 0, 1], *[[0, 0, 1, 0]] * 3]
     assert (entry.cells[1].median.value, entry.cells[1].censored) == (np.inf, entry.cells[1].runs)

@@ -66,7 +66,7 @@ def test_jumps_give_the_chain_s_curve_and_each_word_s_trial():
         {"forced_choice": 2},
         {"record": True},
         {"agents": "planner"},
-        {"scenes": "drawn"},
+        {"scenes": "drawn", "scene_size": 1},
         {"learner": "eliminative:mutual_exclusivity=true"},
     ],
     ids=str,

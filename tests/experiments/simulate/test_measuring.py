@@ -111,11 +111,11 @@ class Frank(Recent):
 
 @pytest.mark.parametrize("kind", [Tabled, Frank])
 def test_a_learner_is_not_credited_with_words_that_it_has_lost(kind):
-    results = wampimuk.simulate("uniform:words=50", learner=kind(), runs=3, max_trials=700)
+    results = wampimuk.simulate("uniform:words=50", learner=kind(), scene_size=1, runs=3, max_trials=700)
     assert results.runs["censored"].all()
     assert results.runs["known"].tolist() == [10] * 3
     assert results.tables["curves"]["known"].max() == 10
-    children = wampimuk.childhood("uniform:words=50", learner=kind(), runs=1, routine={"years": 0.002})
+    children = wampimuk.childhood("uniform:words=50", learner=kind(), scene_size=1, runs=1, routine={"years": 0.002})
     assert children.tables["runs"]["known"].tolist() == [10]
 
 
@@ -123,7 +123,7 @@ def test_a_learner_is_not_credited_with_words_that_it_has_lost(kind):
 @pytest.mark.parametrize("coverage", [0.5, 1])
 def test_a_learner_is_left_as_its_lifetime_ended(kind, coverage):
     learner = kind(span=99)
-    results = wampimuk.simulate("zipf:words=30", learner=learner, runs=5, coverage=coverage)
+    results = wampimuk.simulate("zipf:words=30", learner=learner, scene_size=1, runs=5, coverage=coverage)
     assert (learner.fed, len(learner.held)) == (results.runs["trials"].iloc[-1], 30 * coverage)
     ideal = wampimuk.simulate("zipf:words=30", runs=5, coverage=coverage, engine="kernel")
     assert results.runs.equals(ideal.runs) and results.tables["curves"].equals(ideal.tables["curves"])

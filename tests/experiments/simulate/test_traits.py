@@ -110,7 +110,7 @@ def test_an_ideal_learner_of_any_class_gets_the_same_engine_and_theory(kind, ask
 
 
 def test_a_learner_that_declares_nothing_is_played_and_gets_no_theory():
-    results = run(learner=OneLook())
+    results = run(learner=OneLook(), scene_size=1)
     assert engine(results) == "kernel" and not results.theory_applies
     assert results.runs.equals(run(engine="kernel").runs)
 

@@ -17,10 +17,11 @@ def describe(results: Results) -> str:
     world, options, replay = settings["world"], settings["options"], settings.get("replay")
     every = f"all of {words_phrase(world)}" if "learnable" in world else "every word"
     goal = every if options["coverage"] == 1 else f"{100 * options['coverage']:g}% of {words_phrase(world)}"
+    size_matters = replay and not results.theory_applies and "photographs" not in world  # even if it is 1
     changed = [
         f"{name.replace('_', ' ')} {options[name] if isinstance(usual, str | bool) else format(options[name], ',')}"
         for name, usual in _USUAL.items()
-        if options.get(name, usual) != usual
+        if options.get(name, usual) != usual or (name == "scene_size" and size_matters)
     ]
     return (
         f"Trials until the {settings['learner']} learner knows {goal} in {world['name']} "

@@ -19,7 +19,7 @@ from wampimuk.base.errors import InputError, check_choice, check_whole
 from wampimuk.base.keywords import Choice, Jobs, LearnerSpec, Out, Overwrite, Seed, spelled_out
 from wampimuk.base.specs import label, parameters
 from wampimuk.envs.core.observer import Observer
-from wampimuk.envs.learnable import check_learnable, uncounted
+from wampimuk.envs.learnable import check_learnable, check_luck, uncounted
 from wampimuk.envs.learner import learner_traits
 from wampimuk.envs.scene_size import with_scene_size
 from wampimuk.envs.trials.drawn import Drawn
@@ -167,7 +167,11 @@ def _placed(job: Job, given: Any, reading: Any, scene_size: int | None, partner:
     with asking_for_gold(given):
         world = renew(stream(job.seed, 0, WORLD)) if renew else load_world(given, **reading)
     learners = [job.learner] if partner is None else [job.learner, registry.make_learner(partner)]
-    return replace(job, world=world, renew=renew, options=with_scene_size(job.options, scene_size, world, learners))
+    options = with_scene_size(job.options, scene_size, world, learners)
+    if scene_size is None and not world.grounding:  # looks can tell a word from its companion
+        for learner in learners:
+            check_luck(learner, world, options, refuse=True)
+    return replace(job, world=world, renew=renew, options=options)
 
 
 def _in_world(job: Job, agents: Any, recording: Recording | None, runs: int) -> _Setup:
