@@ -88,6 +88,13 @@ def test_a_useless_projector_that_is_sure_of_itself_is_discounted(creatures):
     assert learner.memory.trust[0] < 0.2 and np.isfinite(times[0]).all() and np.median(times[0]) < np.median(times[1])
 
 
+def test_looks_cannot_keep_a_wrong_answer_where_referents_are_always_present():
+    """In so small a world, some rivals are in nearly every scene."""
+    world = "creatures:words=12,situations=2,seed_words=8,images=4,projector=ridge"
+    runs = wampimuk.simulate(world, "natural", learner=Shuffled(temperature=0.02), runs=10).runs
+    assert not runs["censored"].any()
+
+
 def test_engines_and_the_vector_environment_refit_alike(creatures):
     given = {"learner": "shuffled:retrain=true", "scene_size": 3, "coverage": 0.4}
     kernel, env = (wampimuk.simulate(creatures, runs=2, engine=each, **given).tables for each in ("kernel", "env"))

@@ -81,15 +81,17 @@ class Crossmodal(TableLearner):
             np.zeros((names, percepts.sentences.shape[1])),
             np.zeros(names, np.int64),
             np.full((setting.objects, _ALBUM * self.retrain), -1, np.int32),
-            np.array([0, -1, 0, 0, 0, 0]),
+            np.array([0, -1, 0, 0, 0, 0, 0]),
             np.zeros(width),
             np.full(1, 0.9),
             self.temperature or self._calibrated(),
             AUTO if isinstance(self.slip, str) else self.slip,
-            np.full(names, -1),
-            np.full(names, -1, np.int32),
-            np.full((names, width), -1, np.int32),
-            np.full((names, width), -1, np.int32),
+            first_trial=np.full(names, -1),
+            first_sentence=np.full(names, -1, np.int32),
+            first_objects=np.full((names, width), -1, np.int32),
+            first_images=np.full((names, width), -1, np.int32),
+            first_heeded=np.full((names, width), -1, np.int32),
+            candidates=np.full((names, width), -1, np.int32),
         )
         self.stages: list[Stage] = []
         if self.seeds:

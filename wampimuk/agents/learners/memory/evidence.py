@@ -10,7 +10,8 @@ from wampimuk.agents.learners.memory.associations import Associations, strengthe
 from wampimuk.base.compiled import inline
 from wampimuk.envs.learner import Trial, believe
 
-TRIALS, DUE, TESTED, MISSED, RIVALS, RECURRED = range(6)  # the tallies; a refit is due when the first two meet
+# The tallies. A refit is due when the first two meet, and ABSENCE is 1 once a referent has surely been absent.
+TRIALS, DUE, TESTED, MISSED, RIVALS, RECURRED, ABSENCE = range(7)
 AUTO = 0.0  # in place of a slip
 _FAMILIAR = 10  # hearings, after which a word's answer is taken for its referent in judging the noise
 _RATE = 0.005  # at which the trust in looks moves
@@ -33,12 +34,14 @@ class Evidence(NamedTuple):
     first_sentence: np.ndarray  # (words,)
     first_objects: np.ndarray  # (words, scene size)
     first_images: np.ndarray  # (words, scene size)
+    first_heeded: np.ndarray  # like first_objects, without those of weight 0
+    candidates: np.ndarray  # like first_heeded, but -1 for any that a later scene lacked; kept up until ABSENCE
 
 
 def hear(memory: Evidence, beliefs: np.ndarray, trial: Trial) -> None:
     size, slip = len(trial.objects), memory.slip
     if slip == AUTO:
-        slip = _measured_slip(memory.tallies, size)
+        slip = _measured_slip(memory.tallies, _count_heeded(trial))
     for j in range(size * (memory.album.shape[1] > 0)):
         _keep(memory.album[trial.objects[j]], trial.images[j])
     for k in range(len(trial.words)):
@@ -49,19 +52,38 @@ def hear(memory: Evidence, beliefs: np.ndarray, trial: Trial) -> None:
                 memory.likelihoods[j] = weight(trial, j) / total
         else:
             if not memory.hearings[word]:
-                memory.first_trial[word], memory.first_sentence[word] = memory.tallies[TRIALS], sentence
-                for j in range(size):
-                    memory.first_objects[word, j], memory.first_images[word, j] = trial.objects[j], trial.images[j]
+                _note_first_hearing(memory, word, sentence, trial)
             elif memory.slip == AUTO and memory.hearings[word] >= _FAMILIAR:
                 _tally_noise(memory, word, trial)
             memory.hearings[word] += 1
             _weigh_scene(memory, memory.vectors[word], memory.sentences[sentence], trial)
             if memory.slip == AUTO:
                 _discount(memory, word, trial)
+        eliminating = sentence >= 0 and memory.slip == AUTO and _eliminate(memory, word, trial)
         for j in range(size):
-            strengthen(memory.table, word, trial.objects[j], math.log1p(memory.likelihoods[j] / slip))
+            if not eliminating or _is_candidate(memory, word, trial.objects[j]):
+                strengthen(memory.table, word, trial.objects[j], math.log1p(memory.likelihoods[j] / slip))
         believe(beliefs, word, memory.table.rows[word]["best"])
     memory.tallies[TRIALS] += 1
+
+
+@inline
+def _count_heeded(trial: Trial) -> int:
+    count = 0
+    for j in range(len(trial.objects)):
+        count += weight(trial, j) > 0
+    return count
+
+
+@inline
+def _note_first_hearing(memory: Evidence, word: int, sentence: int, trial: Trial) -> None:
+    memory.first_trial[word], memory.first_sentence[word] = memory.tallies[TRIALS], sentence
+    place = 0
+    for j, thing in enumerate(trial.objects):
+        memory.first_objects[word, j], memory.first_images[word, j] = thing, trial.images[j]
+        if weight(trial, j) > 0:
+            memory.first_heeded[word, place] = memory.candidates[word, place] = thing
+            place += 1
 
 
 @inline
@@ -71,6 +93,33 @@ def _keep(images: np.ndarray, image: int) -> None:
         while images[place] >= 0 and images[place] != image:
             place += 1
         images[place] = image
+
+
+@inline
+def _eliminate(memory: Evidence, word: int, trial: Trial) -> bool:
+    """Drop the word's candidates that the scene lacks, and say whether referents may still be always present.
+
+    While they may, only candidates gain. Otherwise a common rival that looks right could stay ahead for good, as its
+    absences would be put down to noise.
+    """
+    if memory.tallies[ABSENCE]:
+        return False
+    candidates, left = memory.candidates[word], 0
+    for j in range(len(candidates)):
+        if is_heeded(trial, candidates[j]):
+            left += 1
+        else:
+            candidates[j] = -1
+    memory.tallies[ABSENCE] = left == 0
+    return left > 0
+
+
+@inline
+def _is_candidate(memory: Evidence, word: int, thing: int) -> bool:
+    found = False
+    for candidate in memory.candidates[word]:
+        found |= candidate == thing
+    return found
 
 
 @inline
@@ -97,7 +146,7 @@ def _measured_slip(tallies: np.ndarray, size: int) -> float:
 @inline
 def _tally_noise(memory: Evidence, word: int, trial: Trial) -> None:
     """Note whether the word's answer is there, and whether one rival from its first scene is."""
-    answer, first = memory.table.rows[word]["best"], memory.first_objects[word]
+    answer, first = memory.table.rows[word]["best"], memory.first_heeded[word]
     if answer >= 0:
         memory.tallies[TESTED] += 1
         memory.tallies[MISSED] += not is_heeded(trial, answer)
