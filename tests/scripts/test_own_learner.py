@@ -39,7 +39,9 @@ def test_the_example_runs_as_module_and_class(cli, monkeypatch):
 
 def test_its_memory_is_left_as_the_last_lifetime_ended():
     learner = Counter()
-    results = wampimuk.simulate("zipf:words=30", ["curious", "passive"], learner=learner, scene_size=1, runs=5, coverage=0.5)
+    results = wampimuk.simulate(
+        "zipf:words=30", ["curious", "passive"], learner=learner, scene_size=1, runs=5, coverage=0.5
+    )
     counts, last = learner.associations(), results.runs["trials"].iloc[-1]
     assert results.tables["curves"]["trial"].max() > last
     assert (counts.sum(), np.count_nonzero(counts)) == (last, 15)
