@@ -74,7 +74,7 @@ class Responses:
     def _search(self, family: Family, bounds: Bounds, rows: pd.DataFrame, part: Part) -> Optimum:
         sessions, numbers = self.study.sessions_with(rows, part.fitted)
         tenth = -(-self.particles // 10)
-        rough = Likelihood(sessions, family, tenth, 2 * self.study.seed + 1, self.choice, most=self.particles)
+        rough = Likelihood(sessions, family, tenth, 2 * self.study.seed + 1, self.choice, most=self.particles // 2)
         return Search(rough.objective(bounds, part.fitted[numbers]), self.study.seed).best()
 
 
