@@ -1,6 +1,20 @@
 from .agents.agent import Agent as Agent, AgentTraits as AgentTraits, View as View, Visit as Visit  # noqa: I001
 from .agents.choosers.fixed import FixedMix as FixedMix
-from .agents.learners.crossmodal import Crossmodal as Crossmodal
+from .agents.learners.accumulator import Accumulator as Accumulator
+from .agents.learners.cooccurrence import Cooccurrence as Cooccurrence
+from .agents.learners.crossmodal import Crossmodal as Crossmodal, Shuffled as Shuffled
+from .agents.learners.cues import is_heeded as is_heeded, pick as pick, weight as weight
+from .agents.learners.eliminative import Eliminative as Eliminative
+from .agents.learners.fast import Fast as Fast
+from .agents.learners.fazly import Fazly as Fazly
+from .agents.learners.integrated import Integrated as Integrated
+from .agents.learners.memory.associations import Associations as Associations, TableLearner as TableLearner
+from .agents.learners.memory.associations import empty_associations as empty_associations, find_link as find_link
+from .agents.learners.memory.associations import said_before as said_before, strengthen as strengthen
+from .agents.learners.propose_verify import ProposeVerify as ProposeVerify
+from .agents.learners.pursuit import Pursuit as Pursuit
+from .agents.learners.referential import Referential as Referential
+from .agents.learners.uncertainty import Uncertainty as Uncertainty
 from .agents.rl.adapter import to_sb3 as to_sb3
 from .agents.rl.conversion import save_policy as save_policy
 from .agents.rl.loading import load_policy as load_policy
@@ -9,13 +23,16 @@ from .analysis.theory.distribution import LearningTime as LearningTime
 from .base.errors import InputError as InputError
 from .datasets.images import read_images as read_images
 from .envs.asking.asker import Asker as Asker, Sight as Sight
-from .envs.core.observer import Glimpse as Glimpse, Observer as Observer
+from .envs.cloning import clone as clone
+from .envs.core.observer import Glimpse as Glimpse, Observer as Observer, Strengths as Strengths
 from .envs.learner import CompiledLearner as CompiledLearner, Learner as Learner, LearnerTraits as LearnerTraits
 from .envs.learner import Setting as Setting, Trial as Trial, Trials as Trials, believe as believe
+from .envs.trials.sampling import below as below, stream as stream, uniform as uniform
 from .envs.trials.source import Block as Block, Gold as Gold, Source as Source
 from .envs.worlds.loading import load_world as load_world
 from .envs.worlds.world import World as World
 from .experiments.childhoods import childhood as childhood
+from .experiments.conformance import check_learner as check_learner
 from .experiments.design import design as design
 from .experiments.evaluation import evaluate as evaluate
 from .experiments.fitting import fit as fit

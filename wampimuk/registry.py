@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from wampimuk.base.errors import InputError, check_choice
 from wampimuk.base.specs import build, parse_spec
+from wampimuk.envs.cloning import construct, detach
 from wampimuk.envs.options import Loading, Options, Settings
 from wampimuk.envs.worlds.loading import load_world
 from wampimuk.envs.worlds.world import World
@@ -93,23 +94,21 @@ def knows(spec: Any, chooser: "Chooser") -> str:
 
 def make_learner(spec: Any) -> "Learner | CompiledLearner":
     """A learner, named in the same ways as an agent. Besides its own options it takes `choice` and `lapse`."""
-    from wampimuk.agents.learners import choice
     from wampimuk.envs.learner import CompiledLearner
 
-    if not isinstance(spec, str):
-        learner = spec
-    else:
-        module, _, rest = spec.partition(":") if is_own(spec, LEARNERS) else ("", "", spec)
-        name, settings = parse_spec(rest)
-        own = module and find_own("learner", f"{module}:{name}")
-        maker = own or _built_in(LEARNERS[check_choice("learner", name, LEARNERS)])
-        shared = settings.keys() & set(choice.KEYS) - inspect.signature(maker).parameters.keys()
-        choosing = choice.checked({key: settings.pop(key) for key in shared})
-        learner = build(name, maker, settings)
-        if choosing:
-            learner._choosing = choosing
-    learner = _check_methods("a learner", learner, "reset")
+    learner = _check_methods("a learner", construct(*find_learner(spec)) if isinstance(spec, str) else spec, "reset")
+    detach(learner)
     return learner if isinstance(learner, CompiledLearner) else _check_methods("a learner", learner, "learn")
+
+
+def find_learner(spec: str) -> tuple[Callable[..., Any], dict[str, Any], str]:
+    """The class that a spec names, the settings that it gives, and its name without those."""
+    if is_own(spec, LEARNERS):
+        module, _, rest = spec.partition(":")
+        name, settings = parse_spec(rest)
+        return find_own("learner", f"{module}:{name}"), settings, f"{module}:{name}"
+    name, settings = parse_spec(spec)
+    return _built_in(LEARNERS[check_choice("learner", name, LEARNERS)]), settings, name
 
 
 def make_asker(spec: Any) -> Any:

@@ -65,6 +65,13 @@ def test_power_is_that_of_studies_fitted_one_by_one(tmp_path):
         assert shares.iloc[0] == pytest.approx(np.mean((gain > 1) & (near / 2 > far / 3)), abs=0.08), name
 
 
+def test_choices_that_would_teach_must_be_filled_in(refusal, tmp_path):
+    (tmp_path / "log.csv").write_text(
+        "participant,trial,kind,words,objects,target\n1,1,choose,dax,a b,\n1,2,test,dax,a b,a\n"
+    )
+    assert "fill in their responses" in refusal("design", tmp_path / "log.csv")
+
+
 def test_people_with_one_list_have_memories_of_their_own(tmp_path):
     rows = [f"{p},1,study,dax,a b,\n{p},2,test,dax,a b,a\n" for p in range(400)]
     (tmp_path / "log.csv").write_text("participant,trial,kind,words,objects,target\n" + "".join(rows))

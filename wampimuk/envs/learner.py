@@ -3,14 +3,15 @@
 import functools
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, Protocol
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from wampimuk.base.compiled import Closure, inline, rule
 from wampimuk.base.errors import InputError
 from wampimuk.base.specs import declared
+from wampimuk.envs import cloning
 from wampimuk.envs.options import Options
 from wampimuk.envs.trials.layout import (
     CUED,
@@ -57,7 +58,7 @@ class Accrual(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class LearnerTraits:
-    """What a learner says of itself, as its attribute `traits`. These are promises, which nothing checks."""
+    """What a learner says of itself, as its attribute `traits`. These are promises, which `check_learner` tests."""
 
     told: bool = False  # it is given each word's referent
     ideal: bool = False  # it knows a word for good from its first hearing, so theory and exact jumps apply
@@ -88,30 +89,25 @@ class LearnerTraits:
 
 
 def learner_traits(learner: Any) -> LearnerTraits:
-    """Its `traits`, with the plain attributes `deterministic` and `bounds`, which say the same."""
+    """A subclass with a rule of its own inherits no promises, but keeps its `choice`, and its constructor's `bounds`."""
     traits = declared(learner, LearnerTraits, "learn", "hear")
-    plain = {name: getattr(learner, name) for name in ("deterministic", "bounds") if hasattr(learner, name)}
-    return replace(traits, **plain) if plain else traits
+    inherited = getattr(learner, "traits", None)
+    if inherited is traits or not isinstance(inherited, LearnerTraits):
+        return traits
+    arguments = map(cloning.spec_name, inspect.signature(type(learner)).parameters)
+    bounds = {name: inherited.bounds[name] for name in arguments if name in inherited.bounds}
+    return LearnerTraits(bounds=bounds, choice=inherited.choice)
 
 
-class Weighted:
-    """Gives a tuple of trials its `weights`. They are no field, so that it unpacks as it did before there were cues."""
+class Trials(NamedTuple):
+    """A block of trials, one a row, padded with -1. A row is in random order, but a corpus's words are as said."""
 
-    @functools.cached_property
-    def weights(self: Any) -> np.ndarray:
-        """Like `objects`: 1 for the heaviest of a trial, and so for all if it has no cue, and 0 for padding."""
-        return (self.objects >= 0).astype(np.float32)
-
-
-class _Trials(NamedTuple):
     words: np.ndarray  # (trials, utterance_size)
     objects: np.ndarray  # (trials, scene_size)
     sentences: np.ndarray  # like words: rows of the percepts, or -1
     images: np.ndarray  # like objects: rows of the percepts, or -1
-
-
-class Trials(_Trials, Weighted):
-    """A block of trials, one a row, padded with -1. A row is in random order, but a corpus's words are as said."""
+    referents: np.ndarray  # like words if the learner is `told`, and otherwise with no columns
+    weights: np.ndarray  # like objects: 1 for the heaviest of a trial, and so for all if it has no cue; 0 for padding
 
 
 class Trial(NamedTuple):
@@ -125,17 +121,43 @@ class Trial(NamedTuple):
     weights: np.ndarray  # one an object, the heaviest being 1; empty if there is no cue, and so all are equal
 
 
-class Learner(Protocol):
-    """A learner written in Python. It may also have `traits`, and `associations()`, its table of strengths."""
+class BaseLearner:
+    """A learner is a value, as a scikit-learn estimator is: its constructor's arguments say all that it is."""
+
+    choice_settings: Mapping[str, float] = {}  # its `choice` and `lapse`, where those were given
+
+    def get_params(self) -> dict[str, Any]:
+        """Its parameters, with any of its choice rule."""
+        return cloning.get_params(self)
+
+    def clone(self, **changes: Any) -> Self:
+        """A new learner that has learned nothing, with the same parameters but for `changes`."""
+        return cloning.clone(self, **changes)
+
+    def __repr__(self) -> str:
+        try:
+            settings = ", ".join(f"{name}={value!r}" for name, value in self.get_params().items())
+        except InputError:
+            settings = "..."
+        return f"{type(self).__name__}({settings})"
+
+
+class Learner(BaseLearner):
+    """A learner written in Python. Any class with these two methods will do.
+
+    It may also have `traits`, and `associations()`, its table of strengths. It draws from the `rng` of its `reset`.
+    """
 
     def reset(self, setting: Setting, rng: np.random.Generator) -> None:
         """Start a lifetime with an empty lexicon."""
+        raise NotImplementedError
 
     def learn(self, trials: Trials) -> Any:
         """Return, shaped like `trials.words`, each word's single best referent after its trial, or -1 for none."""
+        raise NotImplementedError
 
 
-class CompiledLearner:
+class CompiledLearner(BaseLearner):
     """A learner whose rule, the static method `hear`, is compiled by Numba and runs inside the trial loop."""
 
     memory: Any = ()  # an array, or a tuple of arrays, numbers and further tuples
@@ -157,6 +179,12 @@ class CompiledLearner:
     def grow(self) -> None:
         """Replace `memory` with a larger one. It is called until `has_room` is true."""
         raise NotImplementedError
+
+    def random_stream(self) -> np.ndarray | None:
+        """The array from `stream` that `hear` draws from, if any, so that it can be reseeded: `memory.rng`."""
+        found = getattr(self.memory, "rng", None)
+        is_stream = isinstance(found, np.ndarray) and found.dtype == np.uint64 and found.shape == (4,)
+        return found if is_stream else None
 
 
 BELIEF = np.dtype([("answer", "i4"), ("next", "i4")])

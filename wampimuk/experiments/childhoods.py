@@ -29,7 +29,6 @@ from wampimuk.envs.childhood.household import Household, most_spells
 from wampimuk.envs.childhood.routine import DAY, YEAR, Routine, make_routine
 from wampimuk.envs.childhood.spells import add_spell
 from wampimuk.envs.childhood.timetable import Timetable
-from wampimuk.envs.gym.environment import release_learner
 from wampimuk.envs.learnable import check_learnable, uncounted
 from wampimuk.envs.options import Options, Settings, TrialSettings
 from wampimuk.envs.scene_size import with_scene_size
@@ -162,7 +161,6 @@ class Upbringing:
         routine = self.routine
         rng = {part: stream(self.seed, run, part) for part in (TRIALS, AGENT, PLACES, SIBLINGS, LAPSES)}
         parts = agent.senses if isinstance(agent, Chooser) else {"source": agent.source}
-        release_learner(self.learner)
         most = most_spells(routine, self.timetable) if isinstance(agent, Chooser) else len(agent.spells)
         child, recorder = Child(self.world, self.learner, self.options, routine, rng[LAPSES], most, **parts), Recorder()
         if self.record:

@@ -1,7 +1,5 @@
 """Weights on a scene's objects: their way through the core, and what each rule makes of them."""
 
-import pickle
-
 import numpy as np
 import pytest
 from scipy.stats import chisquare
@@ -110,7 +108,7 @@ class Glance(wampimuk.Source):
 def test_a_python_learner_and_a_recording_get_a_sources_weights(told):
     results = wampimuk.simulate(Glance(), learner=(learner := Noting(told)), runs=1, trials=3, record=True)
     assert np.concatenate([each.weights for each in learner.blocks]).tolist() == [[1, 0.25, 0]] * 3
-    assert {len(each) for each in learner.blocks} == {4 + told}
+    assert {each.referents.shape[1] for each in learner.blocks} == {int(told)}
     assert results.tables["trials"][["weight_1", "weight_2"]].to_numpy().tolist() == [[1, 0.25]] * 3
 
 
@@ -118,16 +116,6 @@ def test_a_python_learner_and_a_recording_get_a_sources_weights(told):
 def test_impossible_weights_are_refused(weight):
     with pytest.raises(wampimuk.InputError, match="weights must be finite and not negative"):
         wampimuk.simulate(Glance((1, weight)), learner=Noting(), runs=1, trials=3)
-
-
-def test_trials_are_still_four_fields():
-    objects = np.array([[3, 1, -1]])
-    trials = wampimuk.Trials(np.array([[0]]), objects, sentences=None, images=None)
-    _, second, _, _ = trials
-    assert second is objects and trials._fields == ("words", "objects", "sentences", "images")
-    assert trials._replace(images=0).weights.tolist() == [[1, 1, 0]]
-    trials.weights[0, 1] = 0.5
-    assert pickle.loads(pickle.dumps(trials)).weights.tolist() == [[1, 0.5, 0]]
 
 
 def point(name, trial, place):

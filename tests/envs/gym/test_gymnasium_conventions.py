@@ -73,7 +73,7 @@ def test_a_learner_object_holds_the_latest_lifetime_to_begin():
 
 
 @pytest.mark.filterwarnings("ignore:.*copying the environment spec")
-def test_a_learner_that_cannot_be_copied_serves_one_environment_at_a_time():
+def test_a_learner_that_cannot_be_copied_still_serves_several_environments():
     learner = Guesser()
     learner.lock = threading.Lock()
     first, second = (gym.make(ENV, world=SMALL, learner=learner) for _ in range(2))
@@ -81,8 +81,8 @@ def test_a_learner_that_cannot_be_copied_serves_one_environment_at_a_time():
     second.reset()
     steps(second, 3)
     assert learner.trials == 3
-    with pytest.raises(gym.error.ResetNeeded, match="cannot be copied"):
-        first.step(0)
+    steps(first, 2)
+    assert (learner.trials, first.unwrapped.lifetime.learner.trials) == (3, 2)
 
 
 @pytest.mark.parametrize("value", [None, np.nan, "1", [1, 2], np.ones(2)])

@@ -1,6 +1,5 @@
 import re
 from pathlib import Path
-from typing import ClassVar
 
 import numpy as np
 import pytest
@@ -28,8 +27,7 @@ def folder_of(path, **changes):
 class Stubborn:
     """Gives `weight` to each object of a word's first scene, and 1 to those of later ones."""
 
-    deterministic = True
-    bounds: ClassVar = {"weight": (0.0, 10.0)}
+    traits = wampimuk.LearnerTraits(deterministic=True, bounds={"weight": (0.0, 10.0)})
 
     def __init__(self, weight=1.0):
         self.weight = weight

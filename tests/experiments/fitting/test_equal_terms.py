@@ -55,6 +55,52 @@ def test_an_object_that_hides_its_arguments_is_refused_and_not_skipped(log):
         wampimuk.fit(log, Hiding())
 
 
+def test_an_object_that_a_clone_would_change_is_refused(log):
+    class Doubling(Stubborn):
+        def __init__(self, weight=1.0):
+            self.weight = 2 * weight
+
+    with pytest.raises(wampimuk.InputError, match=r"its weight would be 4\.0"):
+        wampimuk.fit(log, Doubling())
+
+
+def test_an_object_whose_constructor_fills_in_a_default_is_searched(log):
+    class Filling(Stubborn):
+        def __init__(self, weight=None):
+            self.weight = 1.0 if weight is None else weight
+
+    assert fitted(log, Filling()) == fitted(log, Stubborn)
+
+
+def test_a_subclass_with_its_own_rule_keeps_its_bounds_and_its_own_lapse(log):
+    class Lapsing(Stubborn):
+        def __init__(self, weight=1.0, lapse=0.5):
+            self.weight, self.lapse = weight, lapse
+
+        def learn(self, trials):
+            return super().learn(trials)
+
+    assert set(fitted(log, Lapsing)[0]) == {"weight", "choice"}
+
+
+def test_a_rule_that_was_edited_is_not_fitted_by_the_old_rules_likelihood(log):
+    class Edited(ProposeVerify):
+        def reset(self, setting, rng):
+            super().reset(setting, rng)
+            self.memory = self.memory._replace(d=0.0)
+
+    for command in wampimuk.fit, wampimuk.design:
+        with pytest.raises(wampimuk.InputError, match="remove that trait"):
+            command(log, Edited)
+
+
+def test_bounds_go_to_the_learners_that_have_the_parameter_and_objects_are_told_apart(log):
+    learners = [ProposeVerify(d=0.1), ProposeVerify(d=0.9), "eliminative"]
+    found = wampimuk.fit(log, learners, bounds={"alpha": (0.1, 0.2)}, folds=0).settings["learners"]
+    assert list(found) == ["ProposeVerify:alpha=0.26,d=0.1", "ProposeVerify:alpha=0.26,d=0.9", "eliminative"]
+    assert [each["bounds"].get("alpha") for each in found.values()] == [(0.1, 0.2), (0.1, 0.2), None]
+
+
 class Wasteful:
     """Guesses anew on every hearing, and then draws `waste` numbers that it does not use."""
 

@@ -5,12 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wampimuk.base.compiled import compiled, inline
-from wampimuk.base.errors import check_choice, check_number
+from wampimuk.base.errors import check_number
+from wampimuk.envs.cloning import checked_choice, own_choice
 from wampimuk.envs.core.observer import has_associations
 from wampimuk.envs.learner import learner_traits
-
-NAMED = {"strongest": 0.0, "proportional": 1.0}
-KEYS = "choice", "lapse"  # any learner's spec may have them
 
 
 class Rule(NamedTuple):
@@ -22,25 +20,13 @@ class Rule(NamedTuple):
     recalls: float  # likewise, as 0 or 1
 
 
-def checked(settings: dict[str, Any]) -> dict[str, float]:
-    """Those of KEYS that are set, as numbers."""
-    found = {key: settings[key] for key in KEYS if settings.get(key) is not None}
-    if isinstance(choice := found.get("choice"), str):
-        numeric = choice.replace(".", "", 1).isdecimal()
-        found["choice"] = float(choice) if numeric else NAMED[check_choice("choice", choice.lower(), NAMED)]
-    return {key: check_number(key, value, 0, 1 if key == "lapse" else 1e6) for key, value in found.items()}
-
-
-def carried(learner: Any) -> dict[str, float]:
-    """What its spec said of KEYS."""
-    return getattr(learner, "_choosing", {})
-
-
 def rule_of(learner: Any, **given: Any) -> Rule:
     """What is `given` comes before what the learner's spec said, and that before the default in its traits."""
     traits = learner_traits(learner)
-    default = traits.choice if has_associations(learner) else "strongest"  # with a single answer, all rules agree
-    found = checked({"choice": default, "lapse": 0.0}) | carried(learner) | checked(given)
+    found = checked_choice({"choice": traits.choice, "lapse": 0.0})
+    if not has_associations(learner):  # with a single answer all rules agree, and this one is quickest
+        found["choice"] = 0.0
+    found = found | own_choice(learner) | checked_choice(given)
     return Rule(found["choice"], found["lapse"], check_number("smoothing", traits.smoothing), float(traits.recalls))
 
 
@@ -48,7 +34,9 @@ def rule_of(learner: Any, **given: Any) -> Rule:
 def weigh_up(strengths: np.ndarray, offered: int, rule: Rule) -> tuple[float, float, float]:
     """What `chance` needs to know of a test among `offered` objects. Those that `strengths` leaves out have 0."""
     floor, top = _floor_and_top(strengths, offered, rule)
-    pulls = (offered - len(strengths)) * _pull(0.0, floor, top, rule)
+    pulls = 0.0
+    if len(strengths) < offered:
+        pulls = (offered - len(strengths)) * _pull(0.0, floor, top, rule)
     for strength in strengths:
         pulls += _pull(strength, floor, top, rule)
     return floor, top, pulls
@@ -76,12 +64,14 @@ def fill_chances(strengths: np.ndarray, rule: Rule, chances: np.ndarray) -> None
 
 @inline
 def _floor_and_top(strengths: np.ndarray, offered: int, rule: Rule) -> tuple[float, float]:
-    """What is added to every strength, and the greatest before that."""
-    top = total = 0.0
+    """What is added to every strength, and the greatest before that. Negative strengths are all raised to 0 or more."""
+    top = 0.0 if len(strengths) < offered else -np.inf
+    least = total = 0.0
     for strength in strengths:
         top = max(top, strength)
+        least = min(least, strength)
         total += strength
-    return rule.smoothing + rule.recalls * max(1 - total, 0.0) / offered, top
+    return rule.smoothing - least + rule.recalls * max(1 - total, 0.0) / offered, top
 
 
 @inline

@@ -44,7 +44,8 @@ class Crossmodal(TableLearner):
         seeds: Start from this many seed words, drawn for each lifetime. By default 5 with `retrain`, and otherwise all.
     """
 
-    shuffled, traits = False, LearnerTraits(deterministic=True, choice="strongest")
+    shuffled = False
+    traits = LearnerTraits(choice="strongest")
     hear = staticmethod(evidence.hear)
 
     def __init__(
@@ -60,8 +61,6 @@ class Crossmodal(TableLearner):
         self.retrain, seeds = bool(retrain), _SEEDS if retrain and seeds is None else seeds
         self.seeds = None if seeds is None else check_whole("seeds", seeds, FEWEST_SEED_WORDS)
         self.slip = "auto" if slip in (None, "auto") else check_number("slip", slip, 1e-100, 1e6)
-        if self.seeds:
-            self.traits = LearnerTraits(choice="strongest")
 
     def reset(self, setting: Setting, rng: np.random.Generator) -> None:
         if setting.percepts is None:
@@ -187,7 +186,7 @@ class Crossmodal(TableLearner):
 class Shuffled(Crossmodal):
     """The control: the same learner, with a projector trained on pairs that are shuffled afresh for each lifetime."""
 
-    shuffled, traits = True, LearnerTraits(choice="strongest")
+    shuffled = True
 
 
 def _ranked(words: list[str], cosines: np.ndarray) -> list[tuple[str, float]]:

@@ -15,13 +15,14 @@ def forced_choice(table: Strengths, referents: np.ndarray, alternatives: int, co
 
     Ties are split. There are `count` objects. Words with a referent of -1, or past the last, are left out.
     """
-    named = (table.words < len(referents)) & (table.values > 0)
+    named = (table.words < len(referents)) & (table.values != 0)
     words, values = table.words[named], table.values[named]
     right = table.objects[named] == referents[words]
     own = np.zeros(len(referents))
     own[words[right]] = values[right]
-    above = np.bincount(words[values > own[words]], minlength=len(own))
-    level = np.where(own > 0, np.bincount(words[values == own[words]], minlength=len(own)), count - above)
+    zeros = count - np.bincount(words, minlength=len(own))
+    above = np.bincount(words[values > own[words]], minlength=len(own)) + np.where(own < 0, zeros, 0)
+    level = np.bincount(words[values == own[words]], minlength=len(own)) + np.where(own == 0, zeros, 0)
 
     # within[m] is the chance that all the alternatives lie among m given objects. The strongest alternative is in the
     # referent's tied group if all lie in or under that group, but not all under it; each member has the same chance.

@@ -43,10 +43,20 @@ class Glimpse:
         with suppress(TypeError, ValueError):  # it is no table
             (rows, columns), entries = _entries(table)
             fits = rows <= setting.words and columns <= setting.objects
-            if fits and 0 <= entries.values.min(initial=0) <= entries.values.max(initial=0) < np.inf:
+            if fits and np.isfinite(entries.values).all():
                 return entries
         name = type(self.learner).__name__
-        raise InputError(f"{name}.associations must return a table of words by objects, finite and not negative")
+        raise InputError(f"{name}.associations must return a table of words by objects, of finite numbers")
+
+    def outdone(self) -> np.ndarray:
+        """The words whose answers the strengths do not bear out: another is stronger, or nothing tells them apart."""
+        words, objects, values = self.strengths()
+        count = self.setting.words
+        entries = np.bincount(words[values != 0], minlength=count)
+        top = np.where(entries < self.setting.objects, 0.0, -np.inf)
+        np.maximum.at(top, words, values)
+        own = np.bincount(words, values * (objects == self.answers[words]), count)
+        return np.flatnonzero((self.answers >= 0) & ((own < top) | (entries == 0)))
 
 
 def _entries(table: Any) -> tuple[tuple[int, ...], Strengths]:

@@ -23,15 +23,15 @@ def restart_generator(generator: np.random.Generator, seeds: np.random.Generator
 def reseed_each_trial(driver: Driver, learner_rng: np.random.Generator, seeds: np.random.Generator) -> None:
     """From the next trial on, the learner's random numbers depend only on `seeds` and the trial.
 
-    A Python learner draws from `learner_rng`, which its `reset` was given, and a compiled one from `memory.rng`.
+    A Python learner draws from `learner_rng`, which its `reset` was given, and a compiled one from its `random_stream`.
     """
     if driver.traits.deterministic:
         return
     if not driver.compiled:
         driver.before_trial = partial(restart_generator, learner_rng, seeds)
         return
-    stream = getattr(driver.learner.memory, "rng", None)
-    if isinstance(stream, np.ndarray) and stream.dtype == np.uint64 and stream.shape == (4,):
+    stream = driver.learner.random_stream()
+    if stream is not None:
         key = seeds.bit_generator.random_raw(6)
         stream[:] = key[:4]
         driver.after_trial(Closure(_restart_stream, stream, key, driver.life.clock))

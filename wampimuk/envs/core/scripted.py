@@ -1,26 +1,14 @@
 """Lets a Python learner into the trial loop: it answers a block of trials, and the loop then plays those answers."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from wampimuk.base.errors import InputError, check_whole
 from wampimuk.envs.core.loop import LifetimeArrays
-from wampimuk.envs.learner import CompiledLearner, LearnerTraits, Setting, Trial, Trials, Weighted, believe
+from wampimuk.envs.learner import CompiledLearner, LearnerTraits, Setting, Trial, Trials, believe
 from wampimuk.envs.trials.source import Block
-
-
-class _ToldTrials(NamedTuple):
-    words: np.ndarray
-    objects: np.ndarray
-    sentences: np.ndarray
-    images: np.ndarray
-    referents: np.ndarray  # like words
-
-
-class ToldTrials(_ToldTrials, Weighted):
-    """`Trials`, for a learner that is `told`."""
 
 
 class Scripted(CompiledLearner):
@@ -37,17 +25,9 @@ class Scripted(CompiledLearner):
 
     def ask(self, learner: Any, block: Block, life: LifetimeArrays, before_trial: Callable[[], None] | None) -> None:
         """Show the learner these trials: all at once, or one by one if `before_trial` must come before each."""
-        numbers, gold, beliefs = life.numbers, life.words["referent"], life.beliefs
         setting, name = self._setting, type(learner).__name__
-        trials = Trials(*(np.full((len(block.words), size), -1, np.int32) for size in _widths(setting)))
-        objects = np.where(block.objects < 0, -1, numbers[block.objects])
-        for shown, part in zip(trials, (block.words, objects, block.sentences, block.images), strict=True):
-            shown[:, : part.shape[1]] = part
-        if self._traits.told:
-            named = (block.words >= 0) & (block.words < len(gold))
-            trials = ToldTrials(*trials, np.where(named, gold[block.words * named], -1))  # type: ignore[assignment]
-        if width := block.weights.shape[1]:
-            trials.weights[:, :width] = block.weights
+        beliefs = life.beliefs
+        trials = self._shown(block, life)
         answers = learner.learn(trials) if before_trial is None else _one_by_one(learner, trials, before_trial)
         if self._traits.revises:
             if not isinstance(answers, Mapping):
@@ -60,6 +40,27 @@ class Scripted(CompiledLearner):
         if answers.shape != block.words.shape or answers.dtype.kind not in "iu":
             raise InputError(f"{name}.learn must return whole numbers shaped like trials.words")
         self.memory[0][: len(answers)], self.memory[1][0] = np.maximum(answers.astype(np.int64), -1), 0
+
+    def _shown(self, block: Block, life: LifetimeArrays) -> Trials:
+        """The trials as the learner sees them: objects renumbered, and every column at its full width."""
+        words_shape = len(block.words), self._setting.utterance_size
+        objects_shape = len(block.words), self._setting.scene_size
+        objects = _widened(np.where(block.objects < 0, -1, life.numbers[block.objects]), objects_shape)
+        referents = np.empty((len(block.words), 0), np.int32)
+        if self._traits.told:
+            gold = life.words["referent"]
+            named = (block.words >= 0) & (block.words < len(gold))
+            referents = np.where(named, gold[block.words * named], -1)
+        weights = (objects >= 0).astype(np.float32)
+        weights[:, : block.weights.shape[1]] *= block.weights
+        return Trials(
+            words=_widened(block.words, words_shape),
+            objects=objects,
+            sentences=_widened(block.sentences, words_shape),
+            images=_widened(block.images, objects_shape),
+            referents=referents,
+            weights=weights,
+        )
 
     @staticmethod
     def safe_trials(words: np.ndarray, missing: np.ndarray, wanted: int) -> int:
@@ -74,18 +75,18 @@ class Scripted(CompiledLearner):
         return len(words)
 
 
-def _one_by_one(learner: Any, trials: Any, before_trial: Callable[[], None]) -> Any:
+def _one_by_one(learner: Any, trials: Trials, before_trial: Callable[[], None]) -> Any:
     answers = []
     for row in range(len(trials.words)):
-        trial = trials._make(part[row : row + 1] for part in trials)
-        trial.weights = trials.weights[row : row + 1]
         before_trial()
-        answers.append(learner.learn(trial))
+        answers.append(learner.learn(Trials(*(part[row : row + 1] for part in trials))))
     try:
         return answers[0] if len(answers) == 1 else np.concatenate(answers)
     except ValueError:  # they are not rows, which the caller reports
         return None
 
 
-def _widths(setting: Setting) -> tuple[int, ...]:
-    return (setting.utterance_size, setting.scene_size) * 2
+def _widened(part: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    found = np.full(shape, -1, np.int32)
+    found[:, : part.shape[1]] = part
+    return found

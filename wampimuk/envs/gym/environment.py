@@ -1,17 +1,16 @@
 """The Gymnasium environment."""
 
-import copy
 import math
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
-from weakref import WeakValueDictionary
 
 import gymnasium as gym
 import numpy as np
 
 from wampimuk.base import limits
 from wampimuk.base.errors import InputError, check_whole
+from wampimuk.envs.cloning import show, twin
 from wampimuk.envs.core.lifetime import Lifetime
 from wampimuk.envs.core.senses import FEATURES
 from wampimuk.envs.gym.rendering import RENDERING, Screen
@@ -22,9 +21,6 @@ from wampimuk.envs.worlds.world import World
 
 WorldSource = World | Callable[[np.random.Generator], World]
 """A world, or a function that makes a new one for each lifetime, with the same number of situations unless padded."""
-
-_HOLDERS: WeakValueDictionary[int, "WordLearningEnv"] = WeakValueDictionary()
-"""By a learner object's id, the environment in which it began its latest lifetime."""
 
 
 class Choosing:
@@ -81,15 +77,11 @@ class WordLearningEnv(Choosing, gym.Env[np.ndarray, Any]):
     ) -> None:
         self.render_mode, self.screen, self.pad = render_mode, Screen(render_mode), check_pad(pad)
         self.options, self._source, self._learner = options, world, learner
+        self._twin: Any = None
         self.lifetime = self._new_lifetime(first_world(world), learner)
         self.feature_names, self.observation_space, self.action_space = self._describe(self.world)
         self._longest, self._unready = limits.TRIALS, "call reset before step"
         self._drawn_from = self._np_random
-
-    def __setstate__(self, values: dict[str, Any]) -> None:
-        self.__dict__.update(values)
-        if not self._unready and self.lifetime.learner is self._learner:
-            _HOLDERS[id(self._learner)] = self
 
     @property
     def world(self) -> World:
@@ -103,8 +95,11 @@ class WordLearningEnv(Choosing, gym.Env[np.ndarray, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
         super().reset(seed=seed)
-        release_learner(self._learner, to=self)
-        self.lifetime.learner, _HOLDERS[id(self._learner)] = self._learner, self
+        # The object that was given shows the latest lifetime to begin, while each environment keeps its own twin.
+        if self._twin is None:
+            self._twin = twin(self._learner)
+        show(self._twin, self._learner)
+        self.lifetime.learner = self._twin
         self.lifetime, self._learner_rng = begin(self.lifetime, self._source, self.np_random, self.pad)
         self._unready, self._drawn_from = "", self._np_random
         self.screen.record(self.lifetime)
@@ -151,17 +146,6 @@ class WordLearningEnv(Choosing, gym.Env[np.ndarray, Any]):
 
     def render(self) -> Any:
         return self.screen.render(self.lifetime)
-
-
-def release_learner(learner: object, to: WordLearningEnv | None = None) -> None:
-    """Call before a learner object begins a lifetime: another environment that has it carries on with a copy."""
-    holder = _HOLDERS.pop(id(learner), None)
-    if holder and holder is not to and holder.lifetime.learner is learner:
-        kept = holder._learner_rng, getattr(holder.world.grounding, "percepts", None)
-        try:
-            holder.lifetime.learner = copy.deepcopy(holder.lifetime.learner, {id(each): each for each in kept})
-        except Exception as error:  # harmless unless that environment is stepped again
-            holder._unready = f"this learner began a lifetime elsewhere, and cannot be copied ({error}): call reset"
 
 
 def reward_for(options: Options, trials: int, gained: int, words: int) -> float:
@@ -225,8 +209,8 @@ def redraw(lifetime: Lifetime, learner_rng: np.random.Generator, rng: np.random.
     """Make the rest of a lifetime, the learner's own choices included, depend on `rng` and on no earlier generator."""
     fresh = np.random.PCG64(rng.integers(2**63, size=2))
     streams = [lifetime.drawn.rng]
-    if isinstance(lifetime.learner, CompiledLearner) and hasattr(lifetime.learner.memory, "rng"):
-        streams.append(lifetime.learner.memory.rng)
+    if lifetime.compiled and (own := lifetime.learner.random_stream()) is not None:
+        streams.append(own)
     for stream in streams:
         stream[:] = fresh.random_raw(len(stream))
     learner_rng.bit_generator.state = fresh.state

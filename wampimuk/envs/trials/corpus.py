@@ -15,7 +15,8 @@ from wampimuk.datasets.tables.cells import key
 from wampimuk.datasets.tables.columns import listed
 from wampimuk.datasets.talk.gold import read_gold
 from wampimuk.datasets.talk.utterances import read_utterances
-from wampimuk.envs.trials.source import Block, Gold, Source, scaled
+from wampimuk.envs.trials.source import Block, Gold, scaled
+from wampimuk.envs.trials.trial_list import ListSource, TrialList, padded
 
 FACTOR = 3.0
 """A cue multiplies the weight of its object by this, unless it is given a factor."""
@@ -34,7 +35,7 @@ class Talk(TypedDict, total=False):
     passes: Annotated[int, 1, "Times through a corpus."]
 
 
-class Corpus(Source):
+class Corpus(ListSource):
     """Its words and objects are those that occur, so the gold lexicon changes nothing that a learner is given."""
 
     def __init__(
@@ -79,7 +80,7 @@ class Corpus(Source):
         self.referring = np.array([bool(each.referents and each.objects) for each in utterances])
         factors = _factors(cues, names)
         logs = sum((np.log(factors[name]) * self.cues[name] for name in factors), np.where(present, 0, -700.0))
-        self.cued, self.weights = bool(factors), scaled(np.exp(logs - logs.max(axis=1, keepdims=True)), present)
+        weights = scaled(np.exp(logs - logs.max(axis=1, keepdims=True)), present)
         if idle := [name for name in factors if not self.cues[name].any()]:
             self._note(f"these cues never name an object that is in view, and so change nothing: {listed(idle)}")
 
@@ -93,12 +94,29 @@ class Corpus(Source):
         referents = np.full(len(words), -1 if self.pairs else 0)  # without a lexicon, what is judged means nothing
         for word, thing in reversed(self.possible):
             referents[words[word]] = objects[thing]
-        self.gold = Gold(list(words), list(objects), referents)
+        self._gold_cells = [words[word] * len(objects) + objects[thing] for word, thing in self.possible]
+        trials = TrialList(
+            self.words,
+            self.objects,
+            referents,
+            len(objects),
+            stops=[self.length],
+            spellings=list(words),
+            weights=weights if factors else None,
+            words_in_order=True,
+            passes=self.passes,
+            shuffle=self.shuffle,
+        )
+        super().__init__(trials, Gold(list(words), list(objects), referents))
         self.about = {
             "name": Path(source).resolve().name if isinstance(source, str | Path) else "table",
             "sha256": hashlib.sha256(repr((utterances, self.pairs)).encode()).hexdigest(),
             "corpus": {"utterances": len(said), "shuffle": self.shuffle, "passes": self.passes, "cues": factors},
         }
+
+    def are_gold(self, words: np.ndarray, objects: np.ndarray) -> np.ndarray:
+        """Whether each of these pairs, by number, is in the gold lexicon."""
+        return np.isin(words.astype(np.int64) * len(self.gold.objects) + objects, self._gold_cells)
 
     def _note(self, text: str) -> None:
         log.warning(text)
@@ -109,34 +127,14 @@ class Corpus(Source):
         if missing := [" ".join(pair) for pair in sorted(set(self.pairs) - set(self.possible))]:
             self._note(f"gold pairs whose word or object never occurs {consequence}: {listed(missing)}")
 
-    def reset(self, run: int, rng: np.random.Generator) -> None:
-        self._rng, self._pass = np.random.default_rng(rng.integers(2**63, size=2)), -1
-
-    def fill(self, block: Block, start: int) -> int:
-        """It stops at the end of a pass."""
-        (number, first), size = divmod(start, len(self.words)), len(self.words)
-        if number >= self.passes:
-            return 0
-        if number != self._pass:
-            self._pass, self._order = number, self._rng.permutation(size) if self.shuffle else np.arange(size)
-            # Whoever listed the objects may have put the referent first.
-            self._places = np.argsort(self._rng.random(self.objects.shape) + (self.objects < 0))
-        rows = self._order[first : first + len(block.words)]
-        cells, count = (rows[:, None], self._places[rows]), len(rows)
-        block.situations[:count], block.words[:count] = self.groups[rows, 0], self.words[rows]
-        block.objects[:count] = self.objects[cells]
-        if self.cued:
-            block.weights[:count] = self.weights[cells]
-        return count
+    def _note_rows(self, block: Block, rows: np.ndarray) -> None:
+        block.situations[: len(rows)] = self.groups[rows, 0]
 
 
 def _numbered(lists: Sequence[Sequence[str]]) -> tuple[dict[str, int], np.ndarray]:
     """Each name's number, and the lists as rows of those, padded with -1."""
     numbers = {name: number for number, name in enumerate(dict.fromkeys(chain.from_iterable(lists)))}
-    sizes = np.array([len(each) for each in lists])
-    rows = np.full((len(lists), sizes.max()), -1, np.int32)
-    rows[np.arange(sizes.max()) < sizes[:, None]] = [numbers[name] for each in lists for name in each]
-    return numbers, rows
+    return numbers, padded([[numbers[name] for name in each] for each in lists])
 
 
 def _factors(cues: Any, names: list[str]) -> dict[str, float]:

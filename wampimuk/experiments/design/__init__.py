@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import numpy as np
 import pandas as pd
 
-from wampimuk.agents.learners.choice import checked, rule_of
+from wampimuk.agents.learners.choice import rule_of
 from wampimuk.analysis.designs import Designed
 from wampimuk.base.errors import InputError, check_whole
 from wampimuk.base.keywords import Choice, Jobs, Out, Overwrite, Seed, spelled_out
@@ -17,12 +17,14 @@ from wampimuk.base.parallel import in_parallel
 from wampimuk.base.progress import track
 from wampimuk.datasets.people.designs import make_designs, trial_lists
 from wampimuk.datasets.people.diversity import contextual_diversity
-from wampimuk.datasets.people.logs import COLUMNS, TEST, Session, read_log
+from wampimuk.datasets.people.logs import CHOOSE, COLUMNS, TEST, Session, read_log
+from wampimuk.envs.cloning import checked_choice
 from wampimuk.experiments.design.plan import Plan, simulated, with_responses
 from wampimuk.experiments.design.power import Studies
 from wampimuk.experiments.design.recovery import recovery
 from wampimuk.experiments.fitting import is_log, noting
-from wampimuk.experiments.fitting.families import make_families, opened
+from wampimuk.experiments.fitting.families import make_families, opened, share_out
+from wampimuk.experiments.fitting.forward import check_forward
 from wampimuk.experiments.fitting.likelihood import Likelihood
 from wampimuk.experiments.results.stored import keeping, package_versions
 from wampimuk.experiments.sweep.study import read_toml
@@ -51,10 +53,12 @@ def design(
     lists are also written to `trials.csv` there. `bounds` are as for `fit`, and are where parameters are recovered.
     """
     seed, jobs = check_whole("seed", seed, 0), check_whole("jobs", jobs, 1, 1024)
-    choice, notes = checked({"choice": choice}).get("choice"), list[str]()
+    choice, notes = checked_choice({"choice": choice}).get("choice"), list[str]()
     with keeping(out, overwrite, exports=["trials"]) as keep_results:
         truths = make_families(learners, {}, False)
-        families = [opened(each, bounds or {}) for each in truths]
+        families = [opened(each, own) for each, own in zip(truths, share_out(bounds or {}, truths), strict=True)]
+        for family in families:
+            check_forward(family.example())
         sessions, name = _sessions(data, seed, encoding, notes)
         plan = Plan(with_responses(sessions, repeat("")), truths, families, choice, seed)
         tables = {"trials": _log(plan.sessions), **_simulate(plan)}
@@ -74,6 +78,9 @@ def _sessions(data: Any, seed: int, encoding: str, notes: list[str]) -> tuple[li
     sessions = read_log(path, encoding, noting(notes))
     if not any(row.kind == TEST and row.targets for each in sessions for row in each.rows):
         raise InputError(f"{path} has no test with a target, so there is nothing to predict")
+    choices = [row.response for each in sessions for row in each.rows if row.kind == CHOOSE and row.words]
+    if choices and not any(choices):
+        raise InputError(f"what {path}'s choose trials teach depends on what is chosen: fill in their responses")
     return sessions, path.name
 
 

@@ -13,6 +13,7 @@ from wampimuk.datasets.people.logs import TEST, Session
 from wampimuk.envs.learner import learner_traits
 from wampimuk.experiments.fitting.families import Family
 from wampimuk.experiments.fitting.participants import Participants
+from wampimuk.experiments.fitting.strengths import Batches
 from wampimuk.experiments.fitting.trial_table import TrialTable
 from wampimuk.experiments.fitting.weights import chances_of
 
@@ -27,7 +28,7 @@ class Plan:
 
     @property
     def names(self) -> list[str]:
-        return [each.named({}) for each in self.truths]
+        return [each.label for each in self.truths]
 
     @cached_property
     def groups(self) -> list[list[list[Session]]]:
@@ -59,7 +60,8 @@ def simulated(sessions: Sequence[Session], learner: Any, rule: Rule, rng: np.ran
     traits = learner_traits(learner)
     table = TrialTable(sessions, apart=not traits.deterministic, spelled=bool(traits.accumulates))
     picks = np.zeros(len(table.rows), np.int64)
-    for questions, strengths in Participants(table, learner, 1, int(rng.integers(2**31))).strengths(learner):
+    participants = Participants(table.lists, learner, 1, int(rng.integers(2**31)))
+    for questions, strengths in Batches(table, participants).strengths(learner):
         chances = chances_of(strengths, table.questions.sizes[questions.start : questions.stop], rule)[:, :, 0]
         probes = table.probes_of(questions)
         sums = chances[table.probes.questions[probes] - questions.start].cumsum(axis=1)

@@ -2,7 +2,7 @@
 
 Thousands of simulated studies must each be fitted. They are drawn from one pool of simulated participants, so a point
 that is tried on the pool is tried on them all, and they search together, as the population of a differential evolution.
-Some are then fitted on from there, one by one, to measure what the shared points fall short by.
+Some are then fitted on from there, one by one, to measure what the shared points fall short by at each size.
 """
 
 from collections.abc import Sequence
@@ -27,7 +27,7 @@ _POOL = 400  # simulated participants of each condition, for each true learner
 _SMALL_POOL = 96  # where each of them needs particles of her own
 _PARTICLES = 200
 _SCANNED = 64  # points, and twice as many moves for each parameter
-_REFITTED = 4  # studies, for each true learner
+_SAMPLED_SIZES = 4  # at which studies are fitted on singly
 
 
 class Studies:
@@ -66,9 +66,9 @@ class Studies:
         for place in rng.random((_SCANNED * count // 2, count)):
             fits.scores(fits.search.parameters(place))
         studies = np.arange(np.prod(self._shape)).reshape(self._shape)
-        for own in studies:  # a climb finds the narrow peaks of large studies, which a scan misses
-            for study in own[-1, 0], own[len(own) // 2, 0]:
-                fits.refit(study)
+        sampled = np.linspace(0, len(self._sizes) - 1, _SAMPLED_SIZES).astype(int)
+        for study in studies[:, sampled, 0].ravel():  # a climb finds the narrow peaks that a scan misses
+            fits.refit(study)
         for _ in range(_SCANNED * count * (4 if fits.exact else 1)):
             alike = studies[rng.integers(len(studies)), rng.integers(len(self._sizes))]
             first, second, third = fits.places[rng.choice(alike, 3)]
@@ -76,9 +76,10 @@ class Studies:
             fits.scores(fits.search.parameters(first + step))
 
         shared = fits.best.reshape(self._shape).copy()
+        refitted = range(1, 4 if fits.exact else 2)
         for own, best in zip(studies, shared, strict=True):
-            sizes = np.linspace(0, len(own) - 1, _REFITTED).astype(int)
-            best += np.mean([fits.refit(own[size, 1]) - best[size, 1] for size in sizes])
+            shortfalls = [np.median([fits.refit(own[size, k]) - best[size, k] for k in refitted]) for size in sampled]
+            best += np.interp(np.arange(len(best)), sampled, shortfalls)[:, None]
         return shared.ravel() - count
 
     def power(self, fits: Sequence[np.ndarray]) -> pd.DataFrame:

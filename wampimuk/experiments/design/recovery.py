@@ -5,7 +5,8 @@ from itertools import cycle, islice
 import numpy as np
 import pandas as pd
 
-from wampimuk.agents.learners.choice import carried, rule_of
+from wampimuk.agents.learners.choice import rule_of
+from wampimuk.envs.cloning import own_choice
 from wampimuk.experiments.design.plan import Plan, simulated
 from wampimuk.experiments.fitting.likelihood import Likelihood
 from wampimuk.experiments.fitting.search import Ranges, Search
@@ -17,7 +18,7 @@ _PARTICIPANTS = 50
 def recovery(plan: Plan, number: int) -> pd.DataFrame:
     """Fit simulated participants one by one. Their parameters span the bounds, and their choice rule is known."""
     family = plan.families[number]
-    known = carried(plan.truths[number].make()) | ({} if plan.choice is None else {"choice": plan.choice})
+    known = own_choice(plan.truths[number].make()) | ({} if plan.choice is None else {"choice": plan.choice})
     known = {name: value for name, value in known.items() if name not in family.bounds}
     ranges = Ranges(family.bounds, plan.seed)
     rng = np.random.default_rng([plan.seed, number, 3])

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
-from wampimuk.agents.learners.choice import checked
 from wampimuk.analysis.fits import Fit
 from wampimuk.analysis.responses import ResponseFit
 from wampimuk.base import limits
@@ -15,9 +14,12 @@ from wampimuk.base.storage import data_folder
 from wampimuk.datasets.people.designs import make_designs
 from wampimuk.datasets.people.experiments import read_experiments
 from wampimuk.datasets.people.logs import read_log
+from wampimuk.envs.cloning import checked_choice
 from wampimuk.experiments.fitting.accuracies import Accuracies, from_designs, with_sessions
 from wampimuk.experiments.fitting.choices import make_askers
 from wampimuk.experiments.fitting.families import make_families
+from wampimuk.experiments.fitting.folds import fold_count
+from wampimuk.experiments.fitting.forward import check_forward
 from wampimuk.experiments.fitting.outcome import remarks
 from wampimuk.experiments.fitting.responses import Responses
 from wampimuk.experiments.fitting.study import Study
@@ -53,9 +55,11 @@ def fit(
     differ from their defaults. `bounds` gives ranges to search, in place of the learners' own or besides them.
     """
     participants, seed = check_whole("participants", participants, 1, limits.RUNS), check_whole("seed", seed, 0)
-    jobs, choice = check_whole("jobs", jobs, 1, 1024), checked({"choice": choice}).get("choice")
+    jobs, choice = check_whole("jobs", jobs, 1, 1024), checked_choice({"choice": choice}).get("choice")
     with keeping(out, overwrite) as keep_results:
         families = make_families(learners, bounds or {}, search)
+        for family in families:
+            check_forward(family.example())
         if choice is not None and any("choice" in (*each.given, *each.bounds) for each in families):
             raise InputError("choice is given twice: as an option, and for a learner")
         path = data_folder() / "xsl" if data is None else Path(data).expanduser()
@@ -69,7 +73,7 @@ def fit(
         fitter: Responses | Accuracies
         if is_log(path):
             sessions = read_log(path, encoding, noting(notes))
-            folds = _folds(folds, len({each.participant for each in sessions}))
+            folds = fold_count(folds, len({each.participant for each in sessions}))
             study = Study(sessions, str(by), folds, seed)
             fitter = Responses(study, make_askers(askers or _ASKERS), participants, choice, search)
             kind = ResponseFit
@@ -81,12 +85,12 @@ def fit(
                 measured = from_designs(make_designs(read_toml(path), noting(notes)), seed)
             else:
                 measured = with_sessions(read_experiments(path, encoding, notes))
-            folds = _folds(folds, len(measured))
+            folds = fold_count(folds, len(measured))
             fitter = Accuracies(measured, folds, participants, seed, choice)
             kind = Fit
             about |= {"folds": folds}
 
-        waiting = [family.named({}) for family in families]
+        waiting = [family.label for family in families]
         finished: dict[str, Any] = {}
         kept_in = None
         try:
@@ -117,10 +121,3 @@ def noting(notes: list[str]) -> Callable[[str], None]:
         notes.append(text)
 
     return note
-
-
-def _folds(folds: int | None, most: int) -> int:
-    folds = check_whole("folds", min(5, most) * (most > 1) if folds is None else folds, 0, most)
-    if folds == 1:
-        raise InputError("folds must be at least 2, or 0 for no cross-validation")
-    return folds

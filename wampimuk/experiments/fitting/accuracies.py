@@ -15,6 +15,7 @@ from wampimuk.datasets.people.designs import Design, trial_lists
 from wampimuk.datasets.people.experiments import Condition
 from wampimuk.datasets.people.logs import STUDY, TEST, Row, Session
 from wampimuk.experiments.fitting.families import Family
+from wampimuk.experiments.fitting.folds import deal
 from wampimuk.experiments.fitting.likelihood import Likelihood
 from wampimuk.experiments.fitting.outcome import describe
 from wampimuk.experiments.fitting.search import Objective, Optimum, Score, Search
@@ -92,9 +93,9 @@ class Accuracies:
     choice: float | None
 
     @property
-    def _fold_of_each(self) -> np.ndarray:
-        """From 1 up. Fold 0 is empty, so leaving it out leaves every condition."""
-        return np.random.default_rng(self.seed).permutation(len(self.measured)) % (self.folds or 1) + 1
+    def _fold_of_each(self) -> list[int]:
+        folds = deal(range(len(self.measured)), self.folds, self.seed)
+        return [folds[k] for k in range(len(folds))]
 
     def fit(self, families: Sequence[Family], jobs: int) -> Iterator[tuple[dict[str, Any], dict[str, pd.DataFrame]]]:
         """After each learner, the settings and the tables of all so far."""
@@ -110,7 +111,7 @@ class Accuracies:
             _Model(self.measured[:1], family, 1, 0, self.choice).predict({})
         settings, frames = {}, []
         for family in families:
-            name = family.named({})
+            name = family.label
             searches = [partial(self._search, family, fold) for fold in range(self.folds + 1)]
             optima = list(track(in_parallel(searches, jobs if family.bounds else 1), name, len(searches)))
             # The final scores use new participants, so that the search cannot profit from its own random numbers.

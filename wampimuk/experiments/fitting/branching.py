@@ -17,6 +17,7 @@ from wampimuk.envs.core.driver import Driver
 from wampimuk.envs.core.loop import GOAL
 from wampimuk.experiments.fitting.classroom import Classroom
 from wampimuk.experiments.fitting.participants import Participants
+from wampimuk.experiments.fitting.strengths import read_strengths
 from wampimuk.experiments.fitting.trial_table import TrialTable
 from wampimuk.experiments.fitting.weights import Filters, Predictions, count_copies, empty_predictions
 
@@ -31,26 +32,26 @@ class _Particle(NamedTuple):
 class Branching:
     def __init__(self, table: TrialTable, learner: Any, particles: int, seed: int) -> None:
         self._table, self._seed = table, seed
-        self._participants = Participants(table, learner, particles, seed, shared=False)
+        self._participants = Participants(table.lists, learner, particles, seed, shared=False)
 
     def predict(self, learner: Any, rule: Rule) -> Predictions:
         found = empty_predictions(self._table.probes)
         rng = np.random.default_rng([self._seed, 1])
-        for classroom in self._participants.classrooms(learner):
-            self._filter(classroom, learner, rule, rng, found)
+        for lists in self._participants.groups:
+            self._filter(self._participants.classroom(lists, learner), learner, rule, rng, found)
         return found
 
     def _filter(
         self, classroom: Classroom, learner: Any, rule: Rule, rng: np.random.Generator, found: Predictions
     ) -> None:
-        driver, particles = classroom.driver, self._participants.particles
-        filters = Filters(self._table, classroom.questions, particles, found)
+        driver, particles = classroom.driver, self._participants.count
+        filters = Filters(self._table, self._table.questions_of(classroom.lists), particles, found)
         classroom.rewind()
         pool = []
-        for turn in range(particles):
-            classroom.begin(_copied(learner, classroom, rng), turn)
+        for _ in range(particles):
+            classroom.begin(_copied(learner, classroom, rng))
             pool.append(_saved(driver))
-        for stop, (trials, asked) in enumerate(zip(classroom.trials_before, classroom.asked_at, strict=True)):
+        for stop, asked in enumerate(self._table.asked_at(classroom.lists)):
             if stop:
                 ancestors = _branch(filters, stop, particles, rng.random())
                 repeats = np.diff(ancestors, prepend=-1) == 0
@@ -62,10 +63,10 @@ class Branching:
             rows = np.arange(len(asked))
             for k, particle in enumerate(pool):
                 _resume(driver, particle)
-                driver.source.reset(k % particles, rng)  # each turn has the trials shuffled in its own way
+                driver.source.reset(0, rng)  # each has the trials to come shuffled in its own way
                 classroom.reseed()
-                driver.run(trials)
-                classroom.read(asked, strengths, rows, k)
+                driver.run(classroom.trials_before[stop])
+                read_strengths(classroom, self._table.questions, asked, strengths, rows, k)
                 pool[k] = _saved(driver)
             filters.weigh(stop, asked, strengths, rule)
 

@@ -15,9 +15,10 @@ from wampimuk.base.specs import label
 from wampimuk.datasets.people.logs import CHOOSE
 from wampimuk.envs.asking.asker import Asker, Sight
 from wampimuk.envs.learner import BELIEF, learner_traits
+from wampimuk.envs.trials.trial_list import NONE, padded
 from wampimuk.experiments.fitting.participants import Participants
 from wampimuk.experiments.fitting.study import Part, Predicted, Study, filled
-from wampimuk.experiments.fitting.trial_table import NONE, TrialTable, padded
+from wampimuk.experiments.fitting.trial_table import TrialTable
 from wampimuk.experiments.fitting.weights import LEAST_CHANCE
 
 _LEAST = 0.001  # exploration, so that no choice is impossible
@@ -43,11 +44,11 @@ def fit_askers(
         sessions, numbers = study.sessions_with(rows, part.fitted | part.predicted)
         learner = learner_for(part)
         table = TrialTable(sessions, CHOOSE, spelled=bool(learner_traits(learner).accumulates))
-        participants = Participants(table, learner, min(particles, _MOST_PARTICLES), study.seed, shared=False)
+        participants = Participants(table.lists, learner, min(particles, _MOST_PARTICLES), study.seed, shared=False)
         picked, sizes = table.probes.responses, table.sizes
         counted = part.fitted[numbers] & (picked != NONE)
         kept = part.predicted[numbers]
-        for name, chances in zip(askers, _pointing(participants, learner, list(askers.values())), strict=True):
+        for name, chances in zip(askers, _pointing(table, participants, learner, list(askers.values())), strict=True):
             of_picks = chances[np.arange(len(picked)), picked]
             explore = getattr(askers[name], "explore", None)
             if explore is None:
@@ -61,16 +62,16 @@ def fit_askers(
     return explores, {name: filled(rows, each) for name, each in found.items()}
 
 
-def _pointing(participants: Participants, learner: Any, askers: Sequence[Asker]) -> np.ndarray:
+def _pointing(table: TrialTable, participants: Participants, learner: Any, askers: Sequence[Asker]) -> np.ndarray:
     """(askers, probes, width): the chance that each points at each object offered, when it does not explore."""
-    table = participants.table
     offered = table.questions.offered[table.probes.questions]
     asked_before = padded(table.asked).clip(0)
     sizes = table.sizes
     found = np.zeros((len(askers), *offered.shape))
-    for classroom in participants.classrooms(learner):
-        own_probes = table.probes_of(classroom.questions)
-        for _, asked in classroom.lesson(learner):
+    for lists in participants.groups:
+        own_probes = table.probes_of(table.questions_of(lists))
+        for classroom, _, stop in participants.run(learner, [lists]):
+            asked = table.asked_at(lists)[stop]
             probes = own_probes[np.isin(table.probes.questions[own_probes], asked)]
             shown = offered[probes] != NONE
             objects = np.where(shown, classroom.driver.life.numbers[offered[probes]], NONE)
@@ -86,7 +87,7 @@ def _pointing(participants: Participants, learner: Any, askers: Sequence[Asker])
                     raise InputError(f"{type(asker).__name__}.weigh failed with the error shown above")
                 weights = np.where(weights.any(axis=1, keepdims=True), weights, shown)
                 own[probes] += weights / weights.sum(axis=1, keepdims=True)
-    return found / participants.particles
+    return found / participants.count
 
 
 def _best_exploration(chances: np.ndarray, sizes: np.ndarray) -> float:

@@ -1,19 +1,18 @@
 """A learner with some of its parameters left open."""
 
-import copy
 import inspect
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from wampimuk import registry
-from wampimuk.agents.learners.choice import KEYS, carried, checked
 from wampimuk.base.errors import InputError, check_number
-from wampimuk.base.specs import build, label, parse_spec
+from wampimuk.base.specs import label
 from wampimuk.base.specs import parameters as parameters_of
+from wampimuk.envs.cloning import CHOICE_KEYS, clone, construct, get_params, own_choice, spec_name
 from wampimuk.envs.learner import learner_traits
 
 Bounds = dict[str, tuple[float, float]]
@@ -21,28 +20,22 @@ Bounds = dict[str, tuple[float, float]]
 
 @dataclass(frozen=True)
 class Family:
-    spec: Any  # a name, a class or an object
-    bounds: Bounds  # of the open parameters
-    given: Mapping[str, Any]  # the parameters that the spec sets
+    label: str  # what it was called, with any settings
+    name: str  # what `--learner` takes for its class
+    maker: Callable[..., Any] | None  # None if it was given as an object, which is then cloned
+    prototype: Any
+    given: Mapping[str, Any]  # the parameters that are set
+    bounds: Bounds = field(default_factory=dict)  # of those that are open
 
     def make(self, **parameters: float) -> Any:
         """The learner that has these values for its open parameters."""
-        if isinstance(self.spec, str):
-            return registry.make_learner(_extended(self.spec, parameters, ""))
-        kind = self.spec if isinstance(self.spec, type) else type(self.spec)
-        if not parameters and kind is not self.spec:
-            return self.spec
-        settings = {**self.given, **parameters}
-        own = inspect.signature(kind).parameters
-        choosing = {name: settings.pop(name) for name in KEYS if name in settings and name not in own}
-        if kind is self.spec:
-            learner = build(label(kind), kind, settings)
-        else:
-            learner = copy.copy(self.spec)  # which keeps whatever was put on the object after it was made
-            build(label(kind), learner.__init__, settings)
-        if choosing or carried(learner):
-            learner._choosing = checked(choosing)
-        return learner
+        if self.maker:
+            return construct(self.maker, {**self.given, **parameters}, self.name)
+        return clone(self.prototype, **parameters) if self.bounds or parameters else self.prototype
+
+    def takes(self, name: str) -> bool:
+        """Whether its constructor has this argument."""
+        return name in map(spec_name, inspect.signature(self.maker or type(self.prototype)).parameters)
 
     def example(self) -> Any:
         """A typical member. The default may not be one: `accumulator` is deterministic only as it comes."""
@@ -53,21 +46,13 @@ class Family:
         shown = parameters_of(self.make())
         return {name: shown[name] for name in self.bounds if isinstance(shown.get(name), Real)}
 
-    def named(self, parameters: Mapping[str, float]) -> str:
-        """What `--learner` takes for the learner with these parameters. With none, a class has its bare name."""
-        if isinstance(self.spec, str):
-            return _extended(self.spec, parameters, ".6g")
+    def spec(self, parameters: Mapping[str, float]) -> str:
+        """What `--learner` takes for the learner with these parameters."""
         if not parameters:
-            return label(self.spec)
-        kind = self.spec if isinstance(self.spec, type) else type(self.spec)
-        return _extended(_extended(f"{kind.__module__}:{kind.__name__}", self.given, ""), parameters, ".6g")
-
-
-def _extended(spec: str, parameters: Mapping[str, Any], style: str) -> str:
-    if not parameters:
-        return spec
-    settings = ",".join(f"{name}={value:{style}}" for name, value in parameters.items())
-    return spec + ("," if "=" in spec else ":") + settings
+            return self.label
+        settings = [f"{name}={value}" for name, value in self.given.items()]
+        settings += [f"{name}={value:.6g}" for name, value in parameters.items()]
+        return f"{self.name}:{','.join(settings)}"
 
 
 def make_family(spec: Any, bounds: Mapping[str, Any], search: bool) -> Family:
@@ -78,17 +63,26 @@ def make_family(spec: Any, bounds: Mapping[str, Any], search: bool) -> Family:
     learner = registry.make_learner(spec)
     if bounds and not search:
         raise InputError("bounds need a search, so they cannot go with --no-search")
-    wanted = {**learner_traits(learner).bounds, **bounds} if search else {}
+    name = f"{type(learner).__module__}:{type(learner).__name__}"
     if isinstance(spec, str):
-        given = parse_spec(":" + spec.rpartition(":")[2])[1] if "=" in spec else {}
+        maker, given, name = registry.find_learner(spec)
+        family = Family(spec, name, maker, learner, given)
+    elif isinstance(spec, type):
+        family = Family(label(spec), name, spec, learner, {})
     else:
-        given = _changed_arguments(spec, needed=bool(wanted)) if learner is spec else {}
-    if both := [name for name in bounds if name in given]:
+        is_cloned = search and (bounds or learner_traits(learner).bounds)
+        family = Family(label(spec), name, None, learner, _changed(learner) if is_cloned else own_choice(learner))
+    return _with_bounds(family, bounds) if search else family
+
+
+def _with_bounds(family: Family, bounds: Mapping[str, Any]) -> Family:
+    if both := [name for name in bounds if name in family.given]:
         raise InputError(f"{both[0]} is given both a value and bounds")
-    ranges = {name: _checked_ends(name, ends) for name, ends in wanted.items()}
-    family = Family(spec, {name: ends for name, ends in ranges.items() if name not in given}, given)
+    wanted = {**learner_traits(family.prototype).bounds, **bounds}
+    ranges = {name: _checked_ends(name, ends) for name, ends in wanted.items() if name not in family.given}
+    family = replace(family, bounds=ranges)
     for side in (0, 1):  # a misspelt name or an impossible end is refused before any work
-        family.make(**{name: ends[side] for name, ends in family.bounds.items()})
+        family.make(**{name: ends[side] for name, ends in ranges.items()})
     return family
 
 
@@ -101,42 +95,47 @@ def _checked_ends(name: str, ends: Any) -> tuple[float, float]:
     return low, high
 
 
-def _changed_arguments(learner: Any, needed: bool) -> dict[str, Any]:
-    """What an object was made with, besides the defaults. It is read from the attributes of the same names."""
-    changed: dict[str, Any] = dict(carried(learner))
-    for name, argument in inspect.signature(type(learner)).parameters.items():
-        if argument.kind in (argument.VAR_POSITIONAL, argument.VAR_KEYWORD):
-            continue
-        kept_as = [each for each in (name, f"_{name}") if hasattr(learner, each)]
-        if needed and not kept_as:
+def _changed(learner: Any) -> dict[str, Any]:
+    """An object's parameters that differ from those of its class as it comes. It must survive being cloned."""
+    for name, value in vars(clone(learner)).items():
+        if isinstance(value, Real | str) and value != getattr(learner, name, None):
             raise InputError(
-                f"{label(learner)} does not keep its argument {name} as an attribute, so the object cannot be made "
-                "again with other parameters: pass its class, or turn the search off"
+                f"{label(learner)} cannot be made again from its attributes, since its {name} would be {value!r}: "
+                "keep each argument unchanged in an attribute of the same name, or pass the class"
             )
-        if kept_as and not np.array_equal(value := getattr(learner, kept_as[0]), argument.default):
-            changed["lambda" if name == "lambda_" else name] = value
-    return changed
+    arguments = inspect.signature(type(learner)).parameters
+    needed = {spec_name(name) for name, each in arguments.items() if each.default is each.empty}
+    found = get_params(learner)
+    usual = get_params(construct(type(learner), {name: found[name] for name in needed & found.keys()}))
+    return {name: each for name, each in found.items() if name in needed or not np.array_equal(each, usual.get(name))}
 
 
 def make_families(learners: Any, bounds: Mapping[str, Any], search: bool) -> list[Family]:
-    """Of one learner, or of a list."""
-    families = [make_family(spec, bounds, search) for spec in _listed(learners)]
-    if not families or len({family.named({}) for family in families}) < len(families):
+    """Of one learner, or of a list. Objects of one class are told apart by their parameters."""
+    specs = _listed(learners)
+    plain = [make_family(spec, {}, False) for spec in specs]
+    families = [make_family(spec, own, search) for spec, own in zip(specs, share_out(bounds, plain), strict=True)]
+    labels = [each.label for each in families]
+    for k, family in enumerate(families):
+        if labels.count(family.label) > 1 and not family.maker:
+            settings = ",".join(f"{name}={value}" for name, value in get_params(family.prototype).items())
+            families[k] = replace(family, label=f"{family.label}:{settings}")
+    if not families or len({family.label for family in families}) < len(families):
         raise InputError("name at least one learner, and none twice")
     return families
 
 
+def share_out(bounds: Mapping[str, Any], families: Sequence[Family]) -> list[dict[str, Any]]:
+    """Each family's bounds. Those of a parameter that only some have go to those alone."""
+    shared = {name for name in bounds if name in CHOICE_KEYS or not any(each.takes(name) for each in families)}
+    return [{name: ends for name, ends in bounds.items() if name in shared or each.takes(name)} for each in families]
+
+
 def opened(family: Family, bounds: Mapping[str, Any]) -> Family:
     """The same learner with its choice rule and all its bounded parameters open, even those that its spec sets."""
-    learner = family.make()
-    undone = {*learner_traits(learner).bounds, *bounds, *KEYS}
+    undone = {*learner_traits(family.prototype).bounds, *bounds, *CHOICE_KEYS}
     kept = {name: value for name, value in family.given.items() if name not in undone}
-    if isinstance(family.spec, str):
-        name = family.spec.rpartition(":")[0] if family.given else family.spec
-        return make_family(_extended(name, kept, ""), bounds, True)
-    whole = make_family(family.spec, {}, True)
-    ranges = {name: _checked_ends(name, ends) for name, ends in {**learner_traits(learner).bounds, **bounds}.items()}
-    return replace(whole, bounds=ranges, given=kept)
+    return _with_bounds(replace(family, given=kept), bounds)
 
 
 def _listed(learners: Any) -> list[Any]:

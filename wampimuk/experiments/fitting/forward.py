@@ -10,11 +10,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wampimuk.agents.learners.choice import Rule, fill_chances
+from wampimuk.agents.learners.choice import Rule, fill_chances, rule_of
 from wampimuk.base.compiled import compiled, inline
+from wampimuk.base.errors import InputError
+from wampimuk.datasets.people.logs import STUDY, TEST, Row, Session
 from wampimuk.envs.learner import learner_traits
-from wampimuk.experiments.fitting.trial_table import NONE, Probes, Questions, TrialTable, padded
+from wampimuk.envs.trials.trial_list import NONE, padded
+from wampimuk.experiments.fitting.reweighing import Reweighing
+from wampimuk.experiments.fitting.trial_table import Probes, Questions, TrialTable
 from wampimuk.experiments.fitting.weights import LEAST_CHANCE, Predictions, empty_predictions
+
+_CHECKING_PARTICLES = 4000
 
 
 class Hearings(NamedTuple):
@@ -39,18 +45,41 @@ class Forward:
         return found
 
 
+def check_forward(learner: Any) -> None:
+    """Refuse a learner whose trait `verifies` does not describe its own rule, as after an edit to a copy of it."""
+    if not learner_traits(learner).verifies:
+        return
+    rng = np.random.default_rng(0)
+    names = tuple("abcde")
+    rows = []
+    for _ in range(8):
+        for word in names:
+            others = rng.choice([each for each in names if each != word], rng.integers(1, 3), replace=False)
+            rows.append(Row("", 0, STUDY, (word,), (word, *others.tolist())))
+        rows += [Row("", 0, TEST, (word,), names, (word,)) for word in names]
+    sessions = [Session("", tuple(rows))]
+    table, rule = TrialTable(sessions), rule_of(learner)
+    exact = Forward(table).predict(learner, rule).accuracy
+    played = Reweighing(table, learner, _CHECKING_PARTICLES, 0).predict(learner, rule).accuracy
+    if np.abs(played - exact).max() > 5 * 0.5 / np.sqrt(_CHECKING_PARTICLES):  # five standard errors at most
+        raise InputError(
+            f"{type(learner).__name__} is not as often right as its trait verifies implies: remove that trait"
+        )
+
+
 def _hearings(table: TrialTable) -> Hearings:
-    scenes: list[tuple[int, ...]] = []
+    scenes: list[list[int]] = []
     starts, ends = np.zeros((2, len(table.questions.words)), np.int64)
     for number, trial_list in enumerate(table.lists):
         heard_on: list[list[int]] = [[] for _ in trial_list.referents]
-        for trial, (words, _) in enumerate(trial_list.trials):
-            for word in set(words):
+        seen = trial_list.objects.tolist()
+        for trial, words in enumerate(trial_list.words.tolist()):
+            for word in set(words) - {NONE}:
                 heard_on[word].append(trial)
         firsts = []
         for trials in heard_on:
             firsts.append(len(scenes))
-            scenes += [trial_list.trials[trial][1] for trial in trials]
+            scenes += [seen[trial] for trial in trials]
         for question in table.questions_of(range(number, number + 1)):
             word = table.questions.words[question]
             stop = trial_list.stops[table.questions.stops[question]]

@@ -7,13 +7,14 @@ from typing import Any, Protocol
 from wampimuk.agents.learners.choice import Rule, rule_of
 from wampimuk.datasets.people.logs import Session
 from wampimuk.envs.learner import learner_traits
+from wampimuk.envs.trials.trial_list import NONE
 from wampimuk.experiments.fitting.branching import Branching
 from wampimuk.experiments.fitting.families import Bounds, Family
 from wampimuk.experiments.fitting.forward import Forward
 from wampimuk.experiments.fitting.resampling import Resampling
 from wampimuk.experiments.fitting.reweighing import Reweighing
 from wampimuk.experiments.fitting.search import Objective, Score
-from wampimuk.experiments.fitting.trial_table import NONE, TrialTable
+from wampimuk.experiments.fitting.trial_table import TrialTable
 from wampimuk.experiments.fitting.weights import Predictions
 
 CHOOSING: Bounds = {"choice": (0.02, 20.0), "lapse": (0.001, 0.999)}
@@ -78,7 +79,8 @@ class Likelihood:
             found = self.predict({**known, **parameters})
             return Score(found.logs[counted].sum(), math.sqrt(max(found.variances[counted].sum(), 0)))
 
-        cheap = CHOOSING.keys() - self._family.bounds if self.exact and isinstance(self._method, Reweighing) else ()
+        keeps_strengths = isinstance(self._method, Reweighing) and self._method.keeps_strengths
+        cheap = CHOOSING.keys() - self._family.bounds if keeps_strengths else ()
         return Objective(score, bounds, _USUAL_CHOOSING | self._family.defaults(), self.exact, cheap)
 
 
@@ -90,6 +92,7 @@ def split(family: Family, parameters: Mapping[str, float]) -> tuple[dict[str, fl
 
 
 def open_bounds(family: Family, choice: float | None) -> Bounds:
-    """The family's, with those of CHOOSING that are not set."""
+    """The family's, with those of CHOOSING that are neither set nor the names of the learner's own arguments."""
     fixed = {*family.given, *(() if choice is None else ("choice",))}
-    return {name: ends for name, ends in CHOOSING.items() if name not in fixed} | family.bounds
+    choosing = {name: ends for name, ends in CHOOSING.items() if not (name in fixed or family.takes(name))}
+    return choosing | family.bounds

@@ -13,7 +13,7 @@ def describe(
     """`bounds` are those that were open, and `optima` are from every fit, the folds' included."""
     searched = {name for each in optima for name in each.parameters}
     return {
-        "spec": family.named({**parameters, **({} if choice is None else {"choice": choice})}),
+        "spec": family.spec({**parameters, **({} if choice is None else {"choice": choice})}),
         "parameters": dict(parameters),
         "bounds": {name: ends for name, ends in bounds.items() if name in searched},
         "no_effect": [name for name in family.bounds if name not in searched],

@@ -1,4 +1,4 @@
-"""Simulated participants for a table of trials, in batches that keep the memory small."""
+"""Simulated participants: the one way in which `fit`, `design` and `lexicon` run a learner through trials."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -6,77 +6,58 @@ from typing import Any
 import numpy as np
 
 from wampimuk.base import limits
-from wampimuk.envs.gym.environment import release_learner
 from wampimuk.envs.learner import learner_traits
+from wampimuk.envs.trials.trial_list import TrialList
 from wampimuk.experiments.fitting.classroom import Classroom
-from wampimuk.experiments.fitting.trial_table import TrialList, TrialTable
 
 _CLASSROOM_WORDS = 20_000  # so that a shared memory stays in the processor's cache
-_BATCH_STRENGTHS = 2_000_000
-_KEPT_SHOWN = 30_000_000  # words and objects in the classrooms that are kept from one call to the next
+_KEPT_CELLS = 20_000_000  # in the trials of the classrooms that are kept from one run to the next
 
 
 class Participants:
-    """A stochastic learner goes through each trial list `particles` times, and a deterministic one once.
+    """A stochastic learner goes through each trial list `count` times, and a deterministic one once.
 
-    If `shared`, a `separable` learner takes many of them into one memory, which is far quicker.
+    If `shared`, a `separable` learner takes many of them into one memory, which is far quicker. They serve every
+    learner like `learner`, and give each the same random numbers.
     """
 
-    def __init__(self, table: TrialTable, learner: Any, particles: int, seed: int, shared: bool = True) -> None:
+    def __init__(
+        self, trial_lists: Sequence[TrialList], learner: Any, count: int, seed: int, shared: bool = True
+    ) -> None:
         traits = learner_traits(learner)
-        self.table = table
-        self.particles = 1 if traits.deterministic else particles
+        in_order = not any(each.shuffle for each in trial_lists)
+        self.count = 1 if traits.deterministic and in_order else count
+        self._trial_lists = trial_lists
         self._seed = seed
-        self._together = shared and traits.separable
-        self._width = table.questions.offered.shape[1]
+        self._together = shared and traits.separable and in_order and all(each.passes == 1 for each in trial_lists)
 
-        shown = np.array([_shown(each) for each in table.lists], np.int64) * self.particles
-        offered = np.bincount(table.questions.lists) * self._width * self.particles
-        what = "words and objects for one trial list (its trials' sizes, times --participants)"
-        limits.check_limit(what, (shown + offered).max(initial=0), limits.SHOWN)
-
+        cells = np.array([each.words.size + each.objects.size for each in trial_lists], np.int64)
         if self._together:
+            cells *= self.count
+            what = "words and objects for one trial list (its trials' sizes, times --participants)"
+            limits.check_limit(what, cells.max(initial=0), limits.SHOWN)
             # A word counts for more where there are many objects, since a learner may keep a strength for each.
-            words = [(len(each.referents) + 1) * (1 + each.objects // 100) * self.particles for each in table.lists]
-            self._lists = runs_within(words, _CLASSROOM_WORDS)  # of each classroom
+            words = [(len(each.referents) + 1) * (1 + each.object_count // 100) * self.count for each in trial_lists]
+            self.groups = runs_within(words, _CLASSROOM_WORDS)  # the lists of each classroom
         else:
-            self._lists = [range(k, k + 1) for k in range(len(table.lists))]
-        self._batches = runs_within([offered[each].sum() for each in self._lists], _BATCH_STRENGTHS)
-        self._keeps = shown.sum() <= _KEPT_SHOWN
+            self.groups = [range(k, k + 1) for k in range(len(trial_lists))]
+        self._keeps = cells.sum() <= _KEPT_CELLS
         self._kept: dict[range, Classroom] = {}
 
-    def classrooms(self, learner: Any) -> Iterator[Classroom]:
-        release_learner(learner)
-        return (self._classroom(lists, learner) for lists in self._lists)
+    def run(self, learner: Any, groups: Sequence[range] | None = None) -> Iterator[tuple[Classroom, int, int]]:
+        """Play all the trials, or some groups'. At each stop, yield a classroom to read, its turn and the stop."""
+        for lists in self.groups if groups is None else groups:
+            classroom = self.classroom(lists, learner)
+            for turn, stop in classroom.lesson(learner):
+                yield classroom, turn, stop
 
-    def strengths(self, learner: Any) -> Iterator[tuple[range, np.ndarray]]:
-        """Batch by batch: some questions, and the strength of each object offered, as (questions, particles, width)."""
-        release_learner(learner)
-        for batch in self._batches:
-            lists = self._lists[batch.start : batch.stop]
-            questions = self.table.questions_of(range(lists[0].start, lists[-1].stop))
-            found = np.zeros((len(questions), self.particles, self._width))
-            for each in lists:
-                classroom = self._classroom(each, learner)
-                for turn, asked in classroom.lesson(learner):
-                    classroom.read(asked, found, asked - questions.start, turn)
-            yield questions, found
-
-    @property
-    def one_batch(self) -> bool:
-        return len(self._batches) == 1
-
-    def _classroom(self, lists: range, learner: Any) -> Classroom:
+    def classroom(self, lists: range, learner: Any) -> Classroom:
         classroom = self._kept.get(lists)
         if classroom is None:
-            classroom = Classroom(self.table, lists, learner, self.particles, self._together, self._seed)
+            classroom = Classroom(self._trial_lists, lists, learner, self.count, self._together, self._seed)
             if self._keeps:
                 self._kept[lists] = classroom
         return classroom
-
-
-def _shown(trial_list: TrialList) -> int:
-    return sum(len(words) + len(objects) for words, objects in trial_list.trials)
 
 
 def runs_within(sizes: Sequence[int], budget: int) -> list[range]:

@@ -10,6 +10,7 @@ from wampimuk.envs.core.observer import Strengths
 from wampimuk.envs.learner import learner_traits
 from wampimuk.experiments.fitting.classroom import Classroom, Seats
 from wampimuk.experiments.fitting.participants import Participants
+from wampimuk.experiments.fitting.strengths import read_strengths
 from wampimuk.experiments.fitting.trial_table import Questions, TrialTable
 from wampimuk.experiments.fitting.weights import Filters, Predictions, count_copies, empty_predictions
 
@@ -25,13 +26,13 @@ class Resampling:
 
     def __init__(self, table: TrialTable, learner: Any, particles: int, seed: int) -> None:
         self._table, self._seed = table, seed
-        self._participants = Participants(table, learner, particles, seed)
+        self._participants = Participants(table.lists, learner, particles, seed)
 
     def predict(self, learner: Any, rule: Rule) -> Predictions:
         found = empty_predictions(self._table.probes)
         rng = np.random.default_rng([self._seed, 1])
-        for classroom in self._participants.classrooms(learner):
-            self._filter(classroom, learner, rule, rng, found)
+        for lists in self._participants.groups:
+            self._filter(self._participants.classroom(lists, learner), learner, rule, rng, found)
         return found
 
     def _filter(
@@ -39,11 +40,12 @@ class Resampling:
     ) -> None:
         overwrite = learner_traits(learner).overwrite
         assert overwrite
-        particles = self._participants.particles
-        filters = Filters(self._table, classroom.questions, particles, found)
-        for stop, (_, asked) in enumerate(classroom.lesson(learner)):
+        particles = self._participants.count
+        filters = Filters(self._table, self._table.questions_of(classroom.lists), particles, found)
+        for _, stop in classroom.lesson(learner):
+            asked = self._table.asked_at(classroom.lists)[stop]
             strengths = filters.empty_strengths(asked)
-            table = classroom.read(asked, strengths, np.arange(len(asked)))
+            table = read_strengths(classroom, self._table.questions, asked, strengths, np.arange(len(asked)), 0)
             histories = filters.weigh(stop, asked, strengths, rule)
             offsets = rng.random(len(histories))
             effective = 1 / (filters.weights[histories] ** 2).sum(axis=1)
@@ -101,7 +103,7 @@ def _inherited(
             heirs.append(first_word + seat * seats.words[own])
             entry = last[first_word + ancestor * seats.words[own]]
             while entry >= 0:
-                if table.values[entry] > 0:
+                if table.values[entry] != 0:
                     words.append(heirs[-1])
                     objects.append(numbers[seated[table.objects[entry]] + (seat - ancestor) * seats.objects[own]])
                     values.append(table.values[entry])

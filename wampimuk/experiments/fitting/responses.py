@@ -46,7 +46,7 @@ class Responses:
 
         settings = {}
         for family in families:
-            name = family.named({})
+            name = family.label
             bounds = open_bounds(family, self.choice) if self.search and parts else {}
             calls = [partial(self._fit_part, family, bounds, tests, part) for part in parts]
             done = list(track(in_parallel(calls, jobs), name, len(calls)))

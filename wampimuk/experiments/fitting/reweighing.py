@@ -6,6 +6,7 @@ import numpy as np
 
 from wampimuk.agents.learners.choice import Rule
 from wampimuk.experiments.fitting.participants import Participants
+from wampimuk.experiments.fitting.strengths import Batches
 from wampimuk.experiments.fitting.trial_table import TrialTable
 from wampimuk.experiments.fitting.weights import Predictions, chances_of, empty_predictions, weigh_histories
 
@@ -15,24 +16,25 @@ class Reweighing:
 
     def __init__(self, table: TrialTable, learner: Any, particles: int, seed: int) -> None:
         self._table = table
-        self._participants = Participants(table, learner, particles, seed)
+        self._batches = Batches(table, Participants(table.lists, learner, particles, seed))
+        self.keeps_strengths = len(self._batches) <= 1
         self._orders: dict[range, np.ndarray] = {}
         self._last_learner: Any = None
         self._last_batches: Any = ()
 
     def predict(self, learner: Any, rule: Rule) -> Predictions:
         found = empty_predictions(self._table.probes)
-        for questions, strengths in self._batches(learner):
+        for questions, strengths in self._strengths(learner):
             chances = chances_of(strengths, self._table.questions.sizes[questions.start : questions.stop], rule)
             weigh_histories(chances, questions.start, self._table.probes, self._order(questions), found)
         return found
 
-    def _batches(self, learner: Any) -> Any:
+    def _strengths(self, learner: Any) -> Any:
         """A search often changes the choice rule alone, so strengths that are few enough are kept."""
-        if not self._participants.one_batch:
-            return self._participants.strengths(learner)
+        if not self.keeps_strengths:
+            return self._batches.strengths(learner)
         if learner is not self._last_learner:
-            self._last_batches = list(self._participants.strengths(learner))
+            self._last_batches = list(self._batches.strengths(learner))
             self._last_learner = learner
         return self._last_batches
 

@@ -89,6 +89,7 @@ class Search:
             return Optimum({}, self._objective.score({}), True)
         exact = self._objective.exact
         fewest = 2 + len(self.bounds) if exact else 3
+        most = 3 * fewest if exact else 6
         must_agree = 3 if exact else 2
         ends: list[Optimum] = []
         for start in self._starts():
@@ -96,7 +97,7 @@ class Search:
             best = max(ends, key=lambda end: end.score.value)
             lowest = best.score.value - _SAME_SCORE - best.score.error
             agreed = sum(end.score.value >= lowest for end in ends) >= must_agree
-            if (agreed and len(ends) >= fewest) or len(ends) == 3 * fewest:
+            if (agreed and len(ends) >= fewest) or len(ends) == most:
                 break
         return best._replace(agreed=agreed)
 

@@ -10,6 +10,7 @@ import pandas as pd
 from wampimuk.analysis.responses import POOLED
 from wampimuk.base.errors import InputError, check_choice
 from wampimuk.datasets.people.logs import STUDY, Row, Session
+from wampimuk.experiments.fitting.folds import deal
 
 _COLUMNS = ["participant", "condition", "trial", "group", "offered", "targets", "response"]
 
@@ -90,10 +91,8 @@ class Study:
         def stratum(who: str) -> tuple[str, str]:
             return POOLED if self._by_participant else self._group(who, first[who]), first[who].condition
 
-        people = sorted(first)
-        people = [people[k] for k in np.random.default_rng(self.seed).permutation(len(people))]
-        people.sort(key=stratum)
-        return {who: k % self.folds + 1 if self.folds else 0 for k, who in enumerate(people)}
+        folds = deal(sorted(first), self.folds, self.seed, stratum)
+        return folds if self.folds else dict.fromkeys(folds, 0)
 
 
 def filled(rows: pd.DataFrame, predicted: Sequence[Predicted]) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""Sessions as arrays: what each teaches, and where a learner's memory is read."""
+"""Sessions as one table: the lists that they teach, the questions that they ask, and the responses."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -7,18 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wampimuk.datasets.people.logs import CHOOSE, STUDY, TEST, Row, Session
-
-NONE = -1  # padding, or no response, target or referent
-
-
-class TrialList(NamedTuple):
-    """What a session teaches. Words and objects are numbered as they first appear, so sessions often have one list."""
-
-    trials: tuple[tuple[tuple[int, ...], tuple[int, ...]], ...]  # each one's words and objects
-    stops: tuple[int, ...]  # the trials that come before each point at which the memory is read
-    referents: tuple[int, ...]  # each word's object
-    objects: int
-    spellings: tuple[str, ...]  # of the words, for a learner that heeds them
+from wampimuk.envs.trials.trial_list import NONE, TrialList, padded
 
 
 class Questions(NamedTuple):
@@ -41,6 +30,23 @@ class Probes(NamedTuple):
     targets: np.ndarray  # (probes,) likewise
 
 
+class _Taught(NamedTuple):
+    """A list that can be compared. Words and objects are numbered as they first appear, so many sessions have one."""
+
+    words: tuple[tuple[int, ...], ...]
+    objects: tuple[tuple[int, ...], ...]
+    referents: tuple[int, ...]
+    object_count: int
+    stops: tuple[int, ...]
+    spellings: tuple[str, ...]
+
+    def as_list(self) -> TrialList:
+        referents = np.array(self.referents, np.int64)
+        return TrialList(
+            padded(self.words), padded(self.objects), referents, self.object_count, self.stops, self.spellings
+        )
+
+
 class _Probe(NamedTuple):
     row: Row
     stop: int
@@ -61,17 +67,17 @@ class TrialTable:
         self.lists: list[TrialList] = []
         self.rows: list[Row] = []  # of the probes, with their objects in the order of `questions.offered`
         self.asked: list[tuple[int, ...]] = []  # for each probe, how often each object offered was chosen before
-        list_numbers: dict[TrialList, int] = {}
+        list_numbers: dict[_Taught, int] = {}
         history_numbers: dict[tuple[int, int], int] = {}
         asks, owners, histories = [], [], []
         for session_number, session in enumerate(sessions):
-            trial_list, probes = _numbered(session, kind, spelled)
+            taught, probes = _numbered(session, kind, spelled)
             if not probes:
                 continue
-            if apart or trial_list not in list_numbers:
-                list_numbers[trial_list] = len(self.lists)
-                self.lists.append(trial_list)
-            list_number = list_numbers[trial_list]
+            if apart or taught not in list_numbers:
+                list_numbers[taught] = len(self.lists)
+                self.lists.append(taught.as_list())
+            list_number = list_numbers[taught]
             for probe in probes:
                 self.rows.append(probe.row)
                 self.asked.append(probe.asked)
@@ -96,6 +102,7 @@ class TrialTable:
             targets=_integers(_place(row, row.targets[0] if row.targets else "") for row in self.rows),
         )
         self._first_questions = np.searchsorted(self.questions.lists, np.arange(len(self.lists) + 1)).tolist()
+        self._asked_at: dict[range, list[np.ndarray]] = {}
 
     @property
     def sizes(self) -> np.ndarray:
@@ -104,6 +111,14 @@ class TrialTable:
 
     def questions_of(self, lists: range) -> range:
         return range(self._first_questions[lists.start], self._first_questions[lists.stop])
+
+    def asked_at(self, lists: range) -> list[np.ndarray]:
+        """The questions of these lists at their first stops, at their second, and so on."""
+        if lists not in self._asked_at:
+            questions = self.questions_of(lists)
+            stops = self.questions.stops[questions.start : questions.stop]
+            self._asked_at[lists] = [questions.start + np.flatnonzero(stops == k) for k in range(stops.max() + 1)]
+        return self._asked_at[lists]
 
     def probes_of(self, questions: range) -> np.ndarray:
         """The probes that ask these questions."""
@@ -126,11 +141,6 @@ class TrialTable:
         return stops < last_stops[histories]
 
 
-def padded(rows: Sequence[Sequence[int]], width: int | None = None) -> np.ndarray:
-    width = width or max([1, *map(len, rows)])
-    return np.array([[*row, *[NONE] * (width - len(row))] for row in rows], np.int32).reshape(-1, width)
-
-
 def _integers(values: Iterable[int]) -> np.ndarray:
     return np.fromiter(values, np.int64)
 
@@ -139,7 +149,7 @@ def _place(row: Row, name: str) -> int:
     return row.objects.index(name) if name else NONE
 
 
-def _numbered(session: Session, kind: str, spelled: bool) -> tuple[TrialList, list[_Probe]]:
+def _numbered(session: Session, kind: str, spelled: bool) -> tuple[_Taught, list[_Probe]]:
     words: dict[str, int] = {}
     objects: dict[str, int] = {}
     stops: dict[int, int] = {}  # from the trials so far to the stop's number
@@ -165,8 +175,16 @@ def _numbered(session: Session, kind: str, spelled: bool) -> tuple[TrialList, li
         elif row.kind == TEST and row.targets:
             named[row.words[0]] = objects[row.targets[0]]
     referents = tuple(named.get(word, objects.get(word, NONE)) for word in words)
-    played = tuple(trials[: max(stops, default=0)])
-    return TrialList(played, tuple(stops), referents, len(objects), tuple(words) if spelled else ()), probes
+    played = trials[: max(stops, default=0)]
+    taught = _Taught(
+        words=tuple(said for said, _ in played),
+        objects=tuple(seen for _, seen in played),
+        referents=referents,
+        object_count=len(objects),
+        stops=tuple(stops),
+        spellings=tuple(words) if spelled else (),
+    )
+    return taught, probes
 
 
 def _numbers(known: dict[str, int], names: Iterable[str]) -> tuple[int, ...]:

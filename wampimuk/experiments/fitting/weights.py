@@ -6,7 +6,8 @@ import numpy as np
 
 from wampimuk.agents.learners.choice import Rule, fill_chances
 from wampimuk.base.compiled import compiled, inline
-from wampimuk.experiments.fitting.trial_table import NONE, Probes, TrialTable
+from wampimuk.envs.trials.trial_list import NONE
+from wampimuk.experiments.fitting.trial_table import Probes, TrialTable
 
 LEAST_CHANCE = 1e-9  # of a response, where the lapse is held at 0
 

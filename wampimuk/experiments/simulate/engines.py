@@ -18,7 +18,7 @@ from wampimuk.envs.core.elimination_jumps import EliminationJumps
 from wampimuk.envs.core.jumps import Jumps
 from wampimuk.envs.core.lifetime import Lifetime, curve_points
 from wampimuk.envs.core.observer import Observer
-from wampimuk.envs.gym.environment import WordLearningEnv, release_learner
+from wampimuk.envs.gym.environment import WordLearningEnv
 from wampimuk.envs.learnable import trial_limit, uncounted
 from wampimuk.envs.learner import Accrual, CompiledLearner, Learner, learner_traits
 from wampimuk.envs.options import Options, words_needed
@@ -203,7 +203,6 @@ class _Player:
 
     def outcomes(self, runs: Sequence[int]) -> Iterator[Outcome]:
         job, driver = self._job, self._driver
-        release_learner(job.learner)
         for run in runs:
             watch(driver, job.keepers, list(job.observers.values()) if run < job.observed else [], job.seed, run)
             self._outcome: Outcome | None = None

@@ -10,14 +10,16 @@ from wampimuk.analysis.lexicons import Lexicons
 from wampimuk.base import limits
 from wampimuk.base.errors import InputError, check_choice, check_number, check_whole
 from wampimuk.base.keywords import Out, Overwrite, spelled_out
-from wampimuk.base.progress import progress
+from wampimuk.base.progress import track
 from wampimuk.envs.learner import learner_traits
 from wampimuk.envs.trials.corpus import Corpus, Talk
 from wampimuk.experiments.fitting.families import Family, make_families
+from wampimuk.experiments.fitting.folds import fold_count
+from wampimuk.experiments.fitting.participants import Participants
 from wampimuk.experiments.results.stored import keeping, package_versions
 from wampimuk.experiments.talk import tuning
 from wampimuk.experiments.talk.cues import measure_cues
-from wampimuk.experiments.talk.listening import Listener, Pairs, joined
+from wampimuk.experiments.talk.listening import Pairs, hear, joined
 
 
 @spelled_out()
@@ -51,13 +53,9 @@ def lexicon(
     with keeping(out, overwrite) as keep_results:
         families, source = make_families(learners, {}, tune), Corpus(corpus, encoding=encoding, **talk)
         source.note_impossible("count as missed")
-        most = len({word for word, _ in source.possible})
-        if folds is None:
-            folds = min(5, most) if tune and most > 1 else 0
-        if (folds := check_whole("folds", folds, 0, most)) == 1:
-            raise InputError("folds must be at least 2, or 0 for no cross-validation")
+        folds = fold_count(folds, len({word for word, _ in source.possible})) if tune else 0
         split = tuning.make_folds(source, folds, seed) if tune else None
-        found = {family.named({}): _learn(family, source, split, cut, runs, seed) for family in families}
+        found = {family.label: _learn(family, source, split, cut, runs, seed) for family in families}
         tables = {
             table: pd.concat({name: each[k] for name, each in found.items()}, names=["learner"])
             .reset_index(level="learner")
@@ -79,17 +77,22 @@ def _learn(
 ) -> tuple[dict[str, Any], pd.DataFrame, pd.DataFrame]:
     """One learner's settings, and its rows of the tables `runs` and `pairs`."""
     learner = family.make()
-    traits, listener = learner_traits(learner), Listener(corpus, learner, seed)
-    runs = 1 if traits.deterministic and not corpus.shuffle else runs
+    traits = learner_traits(learner)
+    if traits.told and not corpus.pairs:
+        raise InputError(f"{type(learner).__name__} is told each word's referent, so it needs a gold lexicon")
+    participants = Participants([corpus.trials], family.example(), runs, 2 * seed, shared=False)
+    runs = participants.count
     if cut is None and traits.cut and (folds is None or traits.cut in family.given):
         cut = check_number(traits.cut, getattr(learner, traits.cut, None), -np.inf)
     choices = [tuning.Choice({}, cut)]
     if folds:
         family = replace(family, bounds={name: ends for name, ends in family.bounds.items() if name != traits.cut})
-        choices = tuning.tune(family, listener, folds, cut, -(-runs // 5), seed)
+        # The search has runs of its own, so that it cannot profit from the random numbers of the final scores.
+        searching = Participants([corpus.trials], family.example(), -(-runs // 5), 2 * seed + 1, shared=False)
+        choices = tuning.tune(family, corpus, searching, folds, cut, seed)
 
-    with progress(family.named({}), runs * len(choices), minor=True) as advance:
-        heard = [listener.hear(family.make(**each.parameters), runs, each.cut, advance) for each in choices]
+    tracked = track(choices, family.label, len(choices), minor=True)
+    heard = [hear(corpus, participants, family.make(**each.parameters), each.cut) for each in tracked]
     table = _scores(heard[0], runs, len(corpus.pairs))
     if folds and len(heard) > 1:
         held_out = joined([each.where(folds.words[each.words] == k) for k, each in enumerate(heard[1:], 1)])
@@ -97,7 +100,7 @@ def _learn(
 
     parameters, cut = choices[0]
     own_cut = {traits.cut: cut} if folds and traits.cut and traits.cut not in family.given and cut is not None else {}
-    settings = {"spec": family.named(parameters | own_cut), "parameters": parameters, "cut": cut, "runs": runs}
+    settings = {"spec": family.spec(parameters | own_cut), "parameters": parameters, "cut": cut, "runs": runs}
     search = {"bounds": family.bounds, "fold_choices": [each._asdict() for each in choices[1:]]}
     return {**settings, **search}, table.reset_index(names="run"), _pairs(heard[0], corpus, runs)
 

@@ -1,15 +1,19 @@
 """Chooses a learner's parameters and its cut on the gold lexicon: on all the words, and without each fold of them."""
 
 from collections import Counter
+from collections.abc import Mapping
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
-from wampimuk.base.progress import progress
+from wampimuk.base.progress import track
 from wampimuk.envs.trials.corpus import Corpus
 from wampimuk.experiments.fitting.families import Family
-from wampimuk.experiments.fitting.search import Ranges
-from wampimuk.experiments.talk.listening import Listener
+from wampimuk.experiments.fitting.folds import deal
+from wampimuk.experiments.fitting.participants import Participants
+from wampimuk.experiments.fitting.search import Objective, Score, Search
+from wampimuk.experiments.talk.listening import hear
 
 
 class Choice(NamedTuple):
@@ -26,38 +30,45 @@ class Folds(NamedTuple):
 
 def make_folds(corpus: Corpus, count: int, seed: int) -> Folds:
     """The gold words are dealt out first, so that each fold has its share. With a count of 0 there is only fold 0."""
-    rng, pairs = np.random.default_rng(seed), Counter(word for word, _ in corpus.pairs)
-    words = sorted({*corpus.gold.words, *pairs})
+    pairs = Counter(word for word, _ in corpus.pairs)
     heard = {word for word, _ in corpus.possible}
-    dealt = sorted(
-        (words[k] for k in rng.permutation(len(words))), key=lambda word: (word not in heard, word not in pairs)
-    )
-    fold = {word: k % max(count, 1) + 1 for k, word in enumerate(dealt)}
+    words = sorted({*corpus.gold.words, *pairs})
+    fold = deal(words, count, seed, lambda word: (word not in heard, word not in pairs))
     left = [sum(size for word, size in pairs.items() if fold[word] != k) for k in range(count + 1)]
     return Folds(np.array([fold[word] for word in corpus.gold.words]), np.array(left))
 
 
-def tune(family: Family, listener: Listener, folds: Folds, cut: float | None, runs: int, seed: int) -> list[Choice]:
-    """The best choice with each fold left out. A `cut` that is given stays.
+def tune(
+    family: Family, corpus: Corpus, participants: Participants, folds: Folds, cut: float | None, seed: int
+) -> list[Choice]:
+    """The best choice with each fold left out. A `cut` that is given stays, and the learner's defaults win a tie."""
 
-    F moves in steps, and is noisy, so the ranges are only scanned. The points do not depend on the gold lexicon, so all
-    the folds can share them. The learner's defaults come first, and win a tie.
-    """
-    points: list[dict[str, float]] = [{}]
-    if family.bounds:
-        ranges = Ranges(family.bounds, seed)
-        points += [{name: _printed(value) for name, value in ranges.parameters(each).items()} for each in ranges.points]
-    best = [(-1.0, Choice({}, cut))] * len(folds.left)
-    with progress(f"Tuning {family.named({})}", len(points) * runs, minor=True) as advance:
-        for parameters in points:
-            pairs = listener.hear(family.make(**parameters), runs, cut, advance, searching=True)
-            pairs = pairs.where(np.argsort(pairs.scores))
-            fold = folds.words[pairs.words]
-            for k, gold in enumerate(folds.left):
-                f, chosen = best_cut(pairs.scores[fold != k], pairs.right[fold != k], gold * runs, cut)
-                if f > best[k][0]:
-                    best[k] = f, Choice(parameters, chosen)
-    return [choice for _, choice in best]
+    @cache
+    def choices(settings: tuple[tuple[str, float], ...]) -> list[tuple[float, Choice]]:
+        """For each fold that is left out, the F of these parameters with their best cut."""
+        pairs = hear(corpus, participants, family.make(**dict(settings)), cut)
+        pairs = pairs.where(np.argsort(pairs.scores))
+        fold = folds.words[pairs.words]
+        found = []
+        for k, gold in enumerate(folds.left):
+            f, chosen = best_cut(pairs.scores[fold != k], pairs.right[fold != k], gold * participants.count, cut)
+            found.append((f, Choice(dict(settings), chosen)))
+        return found
+
+    def tried(left_out: int, parameters: Mapping[str, float]) -> tuple[float, Choice]:
+        return choices(tuple((name, _printed(value)) for name, value in parameters.items()))[left_out]
+
+    def score(left_out: int, parameters: Mapping[str, float]) -> Score:
+        """In gold pairs, so that starts agree when they are within half a pair."""
+        return Score(tried(left_out, parameters)[0] * folds.left[left_out])
+
+    best = []
+    for left_out in track(range(len(folds.left)), f"Tuning {family.label}", len(folds.left), minor=True):
+        # F moves in steps, so it is searched as a simulated score is.
+        objective = Objective(partial(score, left_out), family.bounds, family.defaults(), exact=False)
+        found = Search(objective, seed).best().parameters
+        best.append(max(tried(left_out, {}), tried(left_out, found), key=lambda each: each[0])[1])
+    return best
 
 
 def best_cut(scores: np.ndarray, right: np.ndarray, gold: int, given: float | None = None) -> tuple[float, float]:
@@ -76,5 +87,5 @@ def best_cut(scores: np.ndarray, right: np.ndarray, gold: int, given: float | No
 
 
 def _printed(value: float) -> float:
-    """As `Family.named` writes it, so that what is printed gives the same lexicon again."""
+    """As `Family.spec` writes it, so that what is printed gives the same lexicon again."""
     return float(f"{value:.6g}")
