@@ -89,7 +89,7 @@ class LearnerTraits:
 
 
 def learner_traits(learner: Any) -> LearnerTraits:
-    """A subclass with a rule of its own inherits no promises, but keeps its `choice`, and its constructor's `bounds`."""
+    """A subclass with a rule of its own inherits no promises, but keeps `choice`, and its arguments' `bounds`."""
     traits = declared(learner, LearnerTraits, "learn", "hear")
     inherited = getattr(learner, "traits", None)
     if inherited is traits or not isinstance(inherited, LearnerTraits):
