@@ -1,29 +1,15 @@
 """What a learner is: a plain Python class or a compiled one, and the traits that either can declare."""
 
 import functools
-import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from wampimuk.base.compiled import Closure, inline, rule
-from wampimuk.base.errors import InputError
+from wampimuk.base.compiled import inline
 from wampimuk.base.specs import declared
 from wampimuk.envs.options import Options
-from wampimuk.envs.trials.layout import (
-    CUED,
-    HEAD,
-    IMAGES,
-    OBJECTS,
-    REFERENTS,
-    SCENE_LENGTH,
-    SENTENCES,
-    UTTERANCE_LENGTH,
-    WEIGHTS,
-    WORDS,
-)
 from wampimuk.envs.worlds.world import World
 
 
@@ -184,28 +170,3 @@ def believe(beliefs: np.ndarray, word: int, referent: int) -> None:
             head = beliefs[len(beliefs) - 1]
             belief["next"] = head["next"]
             head["next"] = word
-
-
-def bind(learner: CompiledLearner, beliefs: np.ndarray, trial: np.ndarray, told: bool) -> Closure:
-    """The learner's turn: given 1, it hears the trial in hand. Its result is READY, FULL or FAILED."""
-    if inspect.ismethod(learner.hear) or inspect.ismethod(learner.has_room):
-        raise InputError(f"{type(learner).__name__}'s hear and has_room must each be a @staticmethod")
-    trial = trial.view()
-    trial.flags.writeable = False  # the rest of the loop indexes by it, unchecked
-    return Closure(_turn(learner.hear, learner.has_room), learner.memory, beliefs, trial, told)
-
-
-@functools.cache
-def _turn(hear: Any, has_room: Any) -> Callable[..., int]:
-    hear, has_room = rule(hear), rule(has_room)
-
-    def turn(memory: Any, beliefs: np.ndarray, trial: np.ndarray, told: bool, hearing: bool) -> int:
-        if hearing:
-            size, length = trial[HEAD, SCENE_LENGTH], trial[HEAD, UTTERANCE_LENGTH]
-            words, objects, referents = trial[WORDS, :length], trial[OBJECTS, :size], trial[REFERENTS, : length * told]
-            sentences, images = trial[SENTENCES, :length], trial[IMAGES, :size]
-            weights = trial[WEIGHTS, : size * trial[HEAD, CUED]].view(np.float32)
-            hear(memory, beliefs, Trial(words, objects, sentences, images, referents, weights))
-        return READY if has_room(memory) else FULL
-
-    return turn

@@ -9,6 +9,7 @@ from wampimuk.base import limits
 from wampimuk.base.compiled import Closure
 from wampimuk.base.errors import InputError
 from wampimuk.base.progress import log
+from wampimuk.envs.core.learner_turn import bind
 from wampimuk.envs.core.loop import CLOCK, GOAL, LIMIT, LOOP, STATE, TURN, LifetimeArrays, judge, run_trials
 from wampimuk.envs.core.observer import Glimpse, Observer, has_associations
 from wampimuk.envs.core.scripted import Scripted
@@ -24,7 +25,6 @@ from wampimuk.envs.learner import (
     Learner,
     Setting,
     believe,
-    bind,
     clear_beliefs,
     learner_traits,
 )
