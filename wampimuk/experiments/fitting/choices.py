@@ -1,6 +1,5 @@
 """Askers against people's choices of what to have named."""
 
-import functools
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -9,11 +8,11 @@ import pandas as pd
 from scipy.optimize import minimize_scalar
 
 from wampimuk import registry
-from wampimuk.base.compiled import Closure, rule
 from wampimuk.base.errors import InputError
 from wampimuk.base.specs import label
 from wampimuk.datasets.people.logs import CHOOSE
-from wampimuk.envs.asking.asker import Asker, Sight
+from wampimuk.envs.asking.asker import Asker
+from wampimuk.envs.asking.weighing import weigh_scenes
 from wampimuk.envs.learner import BELIEF, learner_traits
 from wampimuk.experiments.fitting.participants import Participants
 from wampimuk.experiments.fitting.study import Part, Predicted, Study, filled
@@ -81,9 +80,7 @@ def _pointing(participants: Participants, learner: Any, askers: Sequence[Asker])
             beliefs["answer"] = answers
             seen = objects, claims[objects], asked_before[probes], sizes[probes], beliefs
             for asker, own in zip(askers, found, strict=True):
-                weights = np.zeros(objects.shape)
-                if not Closure(_weigher(asker.weigh), asker.new_memory(glimpse.setting), *seen, weights)():
-                    raise InputError(f"{type(asker).__name__}.weigh failed with the error shown above")
+                weights = weigh_scenes(asker, glimpse.setting, *seen)
                 weights = np.where(weights.any(axis=1, keepdims=True), weights, shown)
                 own[probes] += weights / weights.sum(axis=1, keepdims=True)
     return found / participants.particles
@@ -100,24 +97,3 @@ def _best_exploration(chances: np.ndarray, sizes: np.ndarray) -> float:
 
 def _explored(chances: np.ndarray, sizes: np.ndarray, explore: float) -> np.ndarray:
     return (1 - explore) * chances + explore / sizes
-
-
-@functools.cache
-def _weigher(weigh: Any) -> Callable[..., int]:
-    weigh = rule(weigh)
-
-    def weigh_all(
-        memory: Any,
-        objects: np.ndarray,
-        claims: np.ndarray,
-        asked: np.ndarray,
-        sizes: np.ndarray,
-        beliefs: np.ndarray,
-        weights: np.ndarray,
-    ) -> int:
-        for k, size in enumerate(sizes):
-            sight = Sight(objects[k, :size], claims[k, :size], asked[k, :size], objects[k, :0], beliefs)
-            weigh(memory, sight, weights[k, :size])
-        return 1
-
-    return weigh_all
