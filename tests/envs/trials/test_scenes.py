@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import wampimuk
+from wampimuk.base import sampling
 from wampimuk.envs.options import Options
-from wampimuk.envs.trials import sampling, scenes
+from wampimuk.envs.trials import scenes
 from wampimuk.envs.trials.drawn import Drawn
 
 TRIALS = 200_000

@@ -8,8 +8,8 @@ import pytest
 import wampimuk
 from wampimuk.agents.learners.choice import Rule
 from wampimuk.agents.learners.forced_choice import drawn_choice
+from wampimuk.base.sampling import stream
 from wampimuk.envs.core.observer import Strengths
-from wampimuk.envs.trials.sampling import stream
 
 WORLD = "permuted:words=30,situations=4"
 

@@ -9,9 +9,9 @@ import numpy as np
 
 from wampimuk.base import limits
 from wampimuk.base.errors import InputError, check_number, check_whole
+from wampimuk.base.sampling import stream, uniform
 from wampimuk.datasets.people.norms import read_ease
 from wampimuk.envs.learner import Accrual, CompiledLearner, LearnerTraits, Setting, Trial, believe
-from wampimuk.envs.trials.sampling import stream, uniform
 
 
 class Hits(NamedTuple):

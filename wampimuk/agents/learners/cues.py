@@ -3,8 +3,8 @@
 import numpy as np
 
 from wampimuk.base.compiled import inline
+from wampimuk.base.sampling import below, uniform
 from wampimuk.envs.learner import NO_ANSWER, Trial
-from wampimuk.envs.trials.sampling import below, uniform
 
 
 @inline

@@ -8,8 +8,8 @@ from scipy.sparse import coo_array
 from wampimuk.agents.learners.cues import is_heeded, pick
 from wampimuk.agents.learners.memory.associations import pairs, said_before
 from wampimuk.base.errors import check_fraction, check_number
+from wampimuk.base.sampling import stream, uniform
 from wampimuk.envs.learner import NO_ANSWER, CompiledLearner, LearnerTraits, Setting, Trial, believe
-from wampimuk.envs.trials.sampling import stream, uniform
 
 
 class Proposals(NamedTuple):

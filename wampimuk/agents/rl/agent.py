@@ -9,9 +9,9 @@ from wampimuk.agents.compiled_agent import CompiledAgent
 from wampimuk.agents.rl.policy import Policy, read_policy
 from wampimuk.agents.rl.scoring import Leanings, choose
 from wampimuk.base.errors import InputError, check_choice
+from wampimuk.base.sampling import stream
 from wampimuk.envs.core.senses import FEATURES
 from wampimuk.envs.options import Options, visit_length
-from wampimuk.envs.trials.sampling import stream
 from wampimuk.envs.worlds.world import World
 
 SHIPPED = Path(__file__).with_name("shipped")

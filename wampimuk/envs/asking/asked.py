@@ -6,13 +6,13 @@ import numpy as np
 
 from wampimuk.base.compiled import Closure, inline, invoke
 from wampimuk.base.errors import InputError
+from wampimuk.base.sampling import below, uniform
 from wampimuk.envs.asking.asker import ASKED, CLAIMS, LACKING, SIGHTS, Asker, asker_turn
 from wampimuk.envs.core.loop import LifetimeArrays
 from wampimuk.envs.learner import NO_ANSWER, LearnerTraits, Setting
 from wampimuk.envs.options import Options
 from wampimuk.envs.trials.drawn import Drawn
 from wampimuk.envs.trials.layout import CUED, HEAD, OBJECTS, SCENE_LENGTH, TARGET, THINGS, WEIGHTS
-from wampimuk.envs.trials.sampling import below, uniform
 from wampimuk.envs.worlds.world import World
 
 NOWHERE = -1  # in place of the place pointed at

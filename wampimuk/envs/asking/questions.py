@@ -6,13 +6,13 @@ import numpy as np
 
 from wampimuk.base.compiled import Closure, invoke
 from wampimuk.base.errors import InputError
+from wampimuk.base.sampling import fill_slots
 from wampimuk.envs.asking.asked import NOWHERE, Asked, Tallies, shuffle_scene
 from wampimuk.envs.core.lifetime import Lifetime
 from wampimuk.envs.core.loop import TRIALS
 from wampimuk.envs.learner import CompiledLearner, Learner, LearnerTraits
 from wampimuk.envs.options import Options
 from wampimuk.envs.trials.layout import HEAD, SCENE_LENGTH, SITUATION, THINGS, new_trial
-from wampimuk.envs.trials.sampling import fill_slots
 from wampimuk.envs.trials.scenes import MIX
 from wampimuk.envs.worlds.world import World
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from wampimuk.base.compiled import inline, invoke
+from wampimuk.base.sampling import below, stream, uniform
 from wampimuk.envs.childhood.spells import Spells, time_of
 from wampimuk.envs.core.loop import TRIALS
 from wampimuk.envs.learner import BELIEF, END, NO_ANSWER, UNCHANGED, believe, clear_beliefs
 from wampimuk.envs.trials.layout import HEAD, UTTERANCE_LENGTH, WORDS
-from wampimuk.envs.trials.sampling import below, stream, uniform
 
 STATE = np.dtype([("now", "f8"), ("until", "f8"), ("hazard", "f8"), ("fresh", "i8"), ("spell", "i8")])
 """The time, the time to move on to, the hazard left before a lapse, the fresh words, and the spell under way."""

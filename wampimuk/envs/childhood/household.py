@@ -7,12 +7,12 @@ import numpy as np
 import simpy
 
 from wampimuk.base.compiled import Closure, inline
+from wampimuk.base.sampling import uniform
 from wampimuk.envs.childhood.child import Child
 from wampimuk.envs.childhood.routine import DAY, Routine
 from wampimuk.envs.childhood.siblings import Queue, new_queue, share_out
 from wampimuk.envs.childhood.spells import Spells
 from wampimuk.envs.childhood.timetable import Timetable
-from wampimuk.envs.trials.sampling import uniform
 
 STRETCH = np.dtype([("waking", "f8"), ("end", "f8"), ("offer", "i8"), ("ends_span", "?"), ("ends_day", "?")])
 """A `Stretch` of the week, with the start of its waking span, and the number of what is on offer, or -1 for nothing."""

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from wampimuk.base.compiled import inline
+from wampimuk.base.sampling import stream, uniform
 from wampimuk.envs.childhood.routine import DAY, Routine
 from wampimuk.envs.childhood.spells import Spells, add_spell
-from wampimuk.envs.trials.sampling import stream, uniform
 
 SIBLING = np.dtype([("asks", "f8"), ("bedtime", "f8"), ("span", "i8")])
 """When it next joins the queue; the end of its waking span; and how many of those it has begun."""

@@ -11,8 +11,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from wampimuk.base.compiled import kernel
+from wampimuk.base.sampling import stream, uniform
 from wampimuk.envs.core.jumps import MOST, count_trials
-from wampimuk.envs.trials.sampling import stream, uniform
 from wampimuk.envs.worlds.pairs import sightings
 from wampimuk.envs.worlds.world import World
 

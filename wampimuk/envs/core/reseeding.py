@@ -5,9 +5,9 @@ from functools import partial
 import numpy as np
 
 from wampimuk.base.compiled import Closure
+from wampimuk.base.sampling import numbered, release
 from wampimuk.envs.core.driver import Driver
 from wampimuk.envs.core.loop import TRIALS
-from wampimuk.envs.trials.sampling import numbered, release
 
 
 def restartable_generator() -> np.random.Generator:

@@ -5,12 +5,12 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from wampimuk.base.compiled import Closure, Row, inline, invoke, prefetch
+from wampimuk.base.sampling import advance, fill_slots, numbered, pick_slot, uniform_at
 from wampimuk.envs.core.lifetime import Lifetime
 from wampimuk.envs.core.loop import LOOP, STATE, TRIALS, TURN
 from wampimuk.envs.learner import READY
 from wampimuk.envs.options import visit_length
 from wampimuk.envs.trials.drawn import world_arrays
-from wampimuk.envs.trials.sampling import advance, fill_slots, numbered, pick_slot, uniform_at
 from wampimuk.envs.trials.scenes import MIX, WorldArrays
 
 _CLOCK, _TRIAL, _FEATURES = 0, 4, 5  # places in `Lifetime.arrays`

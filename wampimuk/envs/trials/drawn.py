@@ -6,11 +6,11 @@ import numpy as np
 
 from wampimuk.base.compiled import Closure, invoke
 from wampimuk.base.errors import InputError
+from wampimuk.base.sampling import SLOT, fill_slots
 from wampimuk.envs.options import Options
 from wampimuk.envs.trials import scenes
 from wampimuk.envs.trials.layout import TARGET, WORD, new_trial, write_trial
 from wampimuk.envs.trials.photographs import Album, draw_photograph, make_album
-from wampimuk.envs.trials.sampling import SLOT, fill_slots
 from wampimuk.envs.trials.scenes import MIX, WorldArrays
 from wampimuk.envs.trials.source import Block, Gold, Source
 from wampimuk.envs.worlds.generators import zipf_law

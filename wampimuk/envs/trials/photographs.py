@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from wampimuk.base.compiled import kernel
+from wampimuk.base.sampling import SLOT, fill_slots, pick_slot, restart, uniform
 from wampimuk.datasets.counts.matrix import Photographs
-from wampimuk.envs.trials.sampling import SLOT, fill_slots, pick_slot, restart, uniform
 from wampimuk.envs.trials.scenes import WorldArrays
 
 

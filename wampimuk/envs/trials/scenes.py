@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wampimuk.base.compiled import inline, invoke
+from wampimuk.base.sampling import advance, below, hold, pick_slot, release, restart, uniform, uniform_at
 from wampimuk.envs.trials.layout import (
     CELLS,
     HEAD,
@@ -19,7 +20,6 @@ from wampimuk.envs.trials.layout import (
     UTTERANCE_LENGTH,
     WORDS,
 )
-from wampimuk.envs.trials.sampling import advance, below, hold, pick_slot, release, restart, uniform, uniform_at
 
 MIX = -1
 """In place of a situation: draw one from the mix on every trial."""

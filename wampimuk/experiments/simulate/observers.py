@@ -10,8 +10,8 @@ from wampimuk.agents.learners.choice import Rule
 from wampimuk.agents.learners.forced_choice import drawn_choice, forced_choice
 from wampimuk.base import limits
 from wampimuk.base.errors import InputError, check_whole
+from wampimuk.base.sampling import stream
 from wampimuk.envs.core.observer import Glimpse, Observer
-from wampimuk.envs.trials.sampling import stream
 from wampimuk.envs.trials.source import Source
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wampimuk.base.compiled import inline
-from wampimuk.envs.trials.sampling import below
+from wampimuk.base.sampling import below
 
 SPAN = np.dtype([("start", "i8"), ("size", "i4"), ("room", "i4")])
 END, WIDEST = range(2)
