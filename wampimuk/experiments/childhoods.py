@@ -24,11 +24,11 @@ from wampimuk.base.parallel import in_parallel
 from wampimuk.base.progress import log, track
 from wampimuk.datasets.people.wordbank import read_wordbank
 from wampimuk.datasets.tables.columns import listed
-from wampimuk.envs.childhood.child import Child
-from wampimuk.envs.childhood.household import Household, most_spells
-from wampimuk.envs.childhood.routine import DAY, YEAR, Routine, make_routine
-from wampimuk.envs.childhood.spells import add_spell
+from wampimuk.envs.childhood.household import Household, most_intervals
+from wampimuk.envs.childhood.routine import YEAR, Routine, make_routine
 from wampimuk.envs.childhood.timetable import Timetable
+from wampimuk.envs.core.childhood.child import Child
+from wampimuk.envs.core.childhood.talk import DAY, add_interval
 from wampimuk.envs.gym.environment import release_learner
 from wampimuk.envs.learnable import check_learnable, uncounted
 from wampimuk.envs.options import Options, Settings, TrialSettings
@@ -125,14 +125,14 @@ class Grown(NamedTuple):
     months: np.ndarray  # (words,) each one's age of acquisition, or inf
     totals: dict[str, float]
     recorded: Recorded | None
-    spells: list[tuple[float, float]] | None
+    intervals: list[tuple[float, float]] | None  # of talk, if recorded
 
 
 class Replayed(NamedTuple):
     """One agent's recorded childhoods."""
 
     source: Source
-    spells: pd.DataFrame
+    intervals: pd.DataFrame  # of talk
     travel_hours: np.ndarray  # (runs,)
 
 
@@ -141,10 +141,13 @@ def _agent(
 ) -> Any:
     if recording is None:
         return Chooser(registry.make_agent(spec, world, options, learner), options)
-    spells, totals = (
-        frame[frame["agent"] == agent] for frame in map(recording.results.tables.__getitem__, ("spells", "runs"))
+    intervals = recording.results.tables["spells"]
+    totals = recording.results.tables["runs"]
+    return Replayed(
+        recording.source(agent, runs, world, options),
+        intervals[intervals["agent"] == agent],
+        totals.loc[totals["agent"] == agent, "travel_hours"].to_numpy(),
     )
-    return Replayed(recording.source(agent, runs, world, options), spells, totals["travel_hours"].to_numpy())
 
 
 @dataclass(frozen=True)
@@ -163,14 +166,25 @@ class Upbringing:
         rng = {part: stream(self.seed, run, part) for part in (TRIALS, AGENT, PLACES, SIBLINGS, LAPSES)}
         parts = agent.senses if isinstance(agent, Chooser) else {"source": agent.source}
         release_learner(self.learner)
-        most = most_spells(routine, self.timetable) if isinstance(agent, Chooser) else len(agent.spells)
-        child, recorder = Child(self.world, self.learner, self.options, routine, rng[LAPSES], most, **parts), Recorder()
+        most = most_intervals(routine, self.timetable) if isinstance(agent, Chooser) else len(agent.intervals)
+        child = Child(
+            self.world,
+            self.learner,
+            self.options,
+            trials_an_hour=routine.trials_an_hour,
+            half_life_days=routine.half_life_days,
+            lapses_rng=rng[LAPSES],
+            most_intervals=most,
+            **parts,
+        )
+        recorder = Recorder()
         if self.record:
             watch(child, [recorder], [], self.seed, run)
             child.on_visit = None
         child.reset(rng[TRIALS], stream(self.seed, run, LEARNER, self.learner_stream), run)
         tests = _test_days(routine.days)
-        vocabulary, first = [(0.0, 0, 0, 0)], np.zeros(len(self.world.words), np.int64)
+        vocabulary = [(0.0, 0, 0, 0)]
+        first = np.zeros(len(self.world.words), np.int64)  # the trial of each word's acquisition, or 0
 
         def at_midnight(day: int) -> None:
             child.bring_to(day * DAY)
@@ -183,10 +197,11 @@ class Upbringing:
             household = Household(child, guide, routine, self.timetable, rng[PLACES], rng[SIBLINGS])
             travel = household.run(sorted(tests), at_midnight) / 60
         else:
-            spells = deque(agent.spells.loc[agent.spells["run"] == run, ["start", "end"]].to_numpy().tolist())
+            own = agent.intervals[agent.intervals["run"] == run]
+            intervals = deque(own[["start", "end"]].to_numpy().tolist())
             for day in sorted(tests):
-                while spells and spells[0][0] < day * DAY:
-                    add_spell(child.spells, 0, *spells.popleft())
+                while intervals and intervals[0][0] < day * DAY:
+                    add_interval(child.talk, 0, *intervals.popleft())
                 at_midnight(day)
             travel = agent.travel_hours[run]
 
@@ -194,14 +209,14 @@ class Upbringing:
         months = np.full(len(trials), np.inf)
         months[trials > 0] = child.times(trials[trials > 0]) / MONTH
         totals = {"trials": child.trials, "known": child.known, "months": months[-1] if child.goal_trial else np.nan}
-        hours = {"talk_hours": child.spells.talked[0] / 60, "travel_hours": travel}
+        hours = {"talk_hours": child.talk.minutes[0] / 60, "travel_hours": travel}
         recorded = recorder.conclude(child.glimpse()) if self.record else None
         return Grown(
             vocabulary,
             months[:-1],
             totals | hours,
             recorded,
-            child.heard[["start", "end"]].tolist() if self.record else None,
+            child.intervals[["start", "end"]].tolist() if self.record else None,
         )
 
 
@@ -239,6 +254,6 @@ def _tables(grown: list[Grown], home: Upbringing, matched: Any) -> dict[str, pd.
         "acquisitions": ages.replace({"months": {np.inf: np.nan}}),
     }
     if home.record:
-        spells = [(run, *spell) for run, each in enumerate(grown) for spell in each.spells or ()]
-        tables["spells"] = pd.DataFrame(spells, columns=["run", "start", "end"])
+        intervals = [(run, *interval) for run, each in enumerate(grown) for interval in each.intervals or ()]
+        tables["spells"] = pd.DataFrame(intervals, columns=["run", "start", "end"])
     return tables if matched is None else tables | {"wordbank": compare(matched, months, frequencies)}

@@ -7,7 +7,7 @@ import pytest
 from scipy.stats import chisquare
 
 import wampimuk
-from wampimuk.base.compiled import Closure, invoke
+from wampimuk.envs.core.closure import Closure, invoke
 from wampimuk.envs.core.driver import Driver
 from wampimuk.envs.options import Options
 from wampimuk.envs.trials.drawn import Drawn

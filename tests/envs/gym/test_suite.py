@@ -129,7 +129,7 @@ PLAIN_LEARNERS = sorted(registry.LEARNERS.keys() - {"crossmodal", "shuffled"})
     + [("wampimuk/Asking-v0", SMALL | {"learner": "propose-verify"})],
 )
 def test_a_vector_step_is_one_compiled_call(name, settings, monkeypatch):
-    from wampimuk.base.compiled import Closure
+    from wampimuk.envs.core.closure import Closure
 
     envs, calls, call = gym.make_vec(name, 5, **settings), [], Closure.__call__
     envs.reset(seed=0)

@@ -4,10 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wampimuk.base.compiled import Closure, inline, invoke
+from wampimuk.base.compiled import inline
 from wampimuk.base.errors import InputError
 from wampimuk.base.sampling import below, uniform
 from wampimuk.envs.asking.asker import ASKED, CLAIMS, LACKING, SIGHTS, Asker, asker_turn
+from wampimuk.envs.core.closure import Closure, invoke
 from wampimuk.envs.core.loop import LifetimeArrays
 from wampimuk.envs.learner import NO_ANSWER, LearnerTraits, Setting
 from wampimuk.envs.options import Options

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from wampimuk.base.compiled import Closure, invoke
 from wampimuk.base.errors import InputError
 from wampimuk.base.sampling import fill_slots
 from wampimuk.envs.asking.asked import NOWHERE, Asked, Tallies, shuffle_scene
+from wampimuk.envs.core.closure import Closure, invoke
 from wampimuk.envs.core.lifetime import Lifetime
 from wampimuk.envs.core.loop import TRIALS
 from wampimuk.envs.learner import CompiledLearner, Learner, LearnerTraits

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from wampimuk.base.compiled import Closure, rule
+from wampimuk.base.compiled import rule
 from wampimuk.base.errors import InputError
 from wampimuk.envs.asking.asker import Asker, Sight
+from wampimuk.envs.core.closure import Closure
 from wampimuk.envs.learner import Setting
 
 

@@ -1,1 +1,1 @@
-"""A lifetime set against the clock: SimPy keeps the calendar, and kernels run the visits and their trials."""
+"""A lifetime set against the clock: its routine, its timetable, and the calendar, which SimPy keeps."""

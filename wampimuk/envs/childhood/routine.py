@@ -7,8 +7,9 @@ from typing import Any
 
 from wampimuk.base import limits
 from wampimuk.base.errors import InputError, check_choice, check_number, check_whole
+from wampimuk.envs.core.childhood.talk import DAY
 
-DAY, YEAR = 24 * 60, 365
+YEAR = 365  # days
 WEEK = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 
 Spans = tuple[tuple[int, int], ...]

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from wampimuk.base import limits
-from wampimuk.base.compiled import Closure
 from wampimuk.base.errors import InputError
 from wampimuk.base.progress import log
+from wampimuk.envs.core.closure import Closure
 from wampimuk.envs.core.learner_turn import bind
 from wampimuk.envs.core.loop import CLOCK, GOAL, LIMIT, LOOP, STATE, TURN, LifetimeArrays, judge, run_trials
 from wampimuk.envs.core.observer import Glimpse, Observer, has_associations

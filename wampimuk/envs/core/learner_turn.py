@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from wampimuk.base.compiled import Closure, rule
+from wampimuk.base.compiled import rule
 from wampimuk.base.errors import InputError
+from wampimuk.envs.core.closure import Closure
 from wampimuk.envs.learner import FULL, READY, CompiledLearner, Trial
 from wampimuk.envs.trials.layout import (
     CUED,

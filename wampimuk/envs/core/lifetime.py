@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from wampimuk.base.compiled import Closure
 from wampimuk.envs.asking.asked import Asked
+from wampimuk.envs.core.closure import Closure
 from wampimuk.envs.core.driver import Driver
 from wampimuk.envs.core.loop import LifetimeArrays
 from wampimuk.envs.core.senses import SenseArrays, Senses

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wampimuk.base.compiled import inline, invoke
+from wampimuk.base.compiled import inline
+from wampimuk.envs.core.closure import invoke
 from wampimuk.envs.learner import END, READY, UNCHANGED
 from wampimuk.envs.trials.layout import HEAD, OBJECTS, REFERENTS, SCENE_LENGTH, TARGET, THINGS, UTTERANCE_LENGTH, WORDS
 

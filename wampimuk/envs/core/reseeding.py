@@ -4,8 +4,8 @@ from functools import partial
 
 import numpy as np
 
-from wampimuk.base.compiled import Closure
 from wampimuk.base.sampling import numbered, release
+from wampimuk.envs.core.closure import Closure
 from wampimuk.envs.core.driver import Driver
 from wampimuk.envs.core.loop import TRIALS
 

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csc_array
 
-from wampimuk.base.compiled import Closure, inline
+from wampimuk.base.compiled import inline
+from wampimuk.envs.core.closure import Closure
 from wampimuk.envs.core.loop import LifetimeArrays
 from wampimuk.envs.learner import NO_ANSWER
 from wampimuk.envs.trials.drawn import world_arrays

@@ -12,6 +12,7 @@ from gymnasium.vector.utils import batch_space
 
 from wampimuk.base import limits
 from wampimuk.base.errors import InputError, check_whole
+from wampimuk.envs.core.batch import Fleet
 from wampimuk.envs.core.loop import KNOWN, TRIALS
 from wampimuk.envs.gym.environment import (
     Choosing,
@@ -23,7 +24,6 @@ from wampimuk.envs.gym.environment import (
     redraw,
     reward_for,
 )
-from wampimuk.envs.gym.fleet import Fleet
 from wampimuk.envs.gym.rendering import RENDERING, Screen
 from wampimuk.envs.learner import CompiledLearner, Learner
 from wampimuk.envs.options import REWARDS, Options

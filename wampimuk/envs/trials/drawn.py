@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from wampimuk.base.compiled import Closure, invoke
 from wampimuk.base.errors import InputError
 from wampimuk.base.sampling import SLOT, fill_slots
+from wampimuk.envs.core.closure import Closure, invoke
 from wampimuk.envs.options import Options
 from wampimuk.envs.trials import scenes
 from wampimuk.envs.trials.layout import TARGET, WORD, new_trial, write_trial

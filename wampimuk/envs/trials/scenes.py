@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wampimuk.base.compiled import inline, invoke
+from wampimuk.base.compiled import inline
 from wampimuk.base.sampling import advance, below, hold, pick_slot, release, restart, uniform, uniform_at
+from wampimuk.envs.core.closure import invoke
 from wampimuk.envs.trials.layout import (
     CELLS,
     HEAD,

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wampimuk.base import limits
-from wampimuk.base.compiled import Closure
 from wampimuk.base.errors import InputError, check_whole
+from wampimuk.envs.core.closure import Closure
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,15 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wampimuk.base.compiled import inline, invoke
+from wampimuk.base.compiled import inline
 from wampimuk.base.sampling import below, stream, uniform
-from wampimuk.envs.childhood.spells import Spells, time_of
+from wampimuk.envs.core.childhood.talk import Talk, time_of
+from wampimuk.envs.core.closure import invoke
 from wampimuk.envs.core.loop import TRIALS
 from wampimuk.envs.learner import BELIEF, END, NO_ANSWER, UNCHANGED, believe, clear_beliefs
 from wampimuk.envs.trials.layout import HEAD, UTTERANCE_LENGTH, WORDS
 
-STATE = np.dtype([("now", "f8"), ("until", "f8"), ("hazard", "f8"), ("fresh", "i8"), ("spell", "i8")])
-"""The time, the time to move on to, the hazard left before a lapse, the fresh words, and the spell under way."""
+STATE = np.dtype([("now", "f8"), ("until", "f8"), ("hazard", "f8"), ("fresh", "i8"), ("interval", "i8")])
+"""The time, the time to move on to, the hazard left before a lapse, the fresh words, and the interval under way."""
 
 
 class Retention(NamedTuple):
@@ -27,11 +28,13 @@ class Retention(NamedTuple):
 
 
 def new_retention(words: int, half_life: float, horizon: np.ndarray, rng: np.random.Generator) -> Retention:
-    beliefs, state = np.empty(words + 1, BELIEF), np.zeros(1, STATE)
+    beliefs = np.empty(words + 1, BELIEF)
     clear_beliefs(beliefs)
+    state = np.zeros(1, STATE)
     state["hazard"] = rng.standard_exponential()
-    lists = np.zeros(words, np.int32), np.zeros(words, np.bool_), horizon
-    return Retention(beliefs, *lists, state, stream(rng), math.log(2) / half_life)
+    fresh = np.zeros(words, np.int32)
+    is_fresh = np.zeros(words, np.bool_)
+    return Retention(beliefs, fresh, is_fresh, horizon, state, stream(rng), math.log(2) / half_life)
 
 
 @inline
@@ -45,7 +48,8 @@ def _elapse(retention: Retention, beliefs: np.ndarray, until: float) -> None:
         place = below(retention.rng, state["fresh"])
         word = retention.fresh[place]
         state["fresh"] -= 1
-        retention.fresh[place], retention.is_fresh[word] = retention.fresh[state["fresh"]], False
+        retention.fresh[place] = retention.fresh[state["fresh"]]
+        retention.is_fresh[word] = False
         believe(beliefs, word, NO_ANSWER)
         state["hazard"] = -math.log1p(-uniform(retention.rng))
     state["hazard"] -= exposure * state["fresh"]
@@ -53,7 +57,7 @@ def _elapse(retention: Retention, beliefs: np.ndarray, until: float) -> None:
 
 def fade(
     retention: Retention,
-    spells: Spells,
+    talk: Talk,
     clock: np.ndarray,
     beliefs: np.ndarray,
     trial: np.ndarray,
@@ -61,24 +65,43 @@ def fade(
     hearing: bool,
 ) -> int:
     """Stands in for the learner's turn. Without `hearing`, words lapse up to the time `until`."""
-    state, own = retention.state[0], retention.beliefs
-    while hearing and spells.rows[state["spell"]]["due"] < clock[TRIALS]:
-        state["spell"] += 1
-    spell = spells.rows[state["spell"]]
-    now = time_of(spell, spells.pace, clock[TRIALS]) if hearing else max(state["until"], state["now"])
+    state = retention.state[0]
+    while hearing and talk.intervals[state["interval"]]["due"] < clock[TRIALS]:
+        state["interval"] += 1
+    interval = talk.intervals[state["interval"]]
+    now = time_of(interval, talk.pace, clock[TRIALS]) if hearing else max(state["until"], state["now"])
     _elapse(retention, beliefs, now)
     outcome = invoke(learner, hearing)
-    for word in trial[WORDS, : trial[HEAD, UTTERANCE_LENGTH] * hearing]:
+    safe_trials = 0.0  # before the next lapse
+    if hearing:
+        _refresh(retention, beliefs, trial[WORDS, : trial[HEAD, UTTERANCE_LENGTH]])
+        safe_trials = state["hazard"] / (retention.rate * max(state["fresh"], 1)) * talk.pace
+    _pass_on_changes(retention, beliefs)
+    left_in_interval = max(interval["due"] - clock[TRIALS], 0)
+    retention.horizon[0] = clock[TRIALS] + 1 + int(min(safe_trials, left_in_interval))
+    return outcome
+
+
+@inline
+def _refresh(retention: Retention, beliefs: np.ndarray, heard: np.ndarray) -> None:
+    """Restore the answers of the words just heard."""
+    state = retention.state[0]
+    for word in heard:
         if not retention.is_fresh[word]:
-            retention.fresh[state["fresh"]], retention.is_fresh[word] = word, True
+            retention.is_fresh[word] = True
+            retention.fresh[state["fresh"]] = word
             state["fresh"] += 1
-            believe(beliefs, word, own[word]["answer"])
+            believe(beliefs, word, retention.beliefs[word]["answer"])
+
+
+@inline
+def _pass_on_changes(retention: Retention, beliefs: np.ndarray) -> None:
+    """Give the judge those of the learner's changed answers that have not lapsed."""
+    own = retention.beliefs
     head = own[len(own) - 1]
     while head["next"] != END:
         word = head["next"]
-        head["next"], own[word]["next"] = own[word]["next"], UNCHANGED
+        head["next"] = own[word]["next"]
+        own[word]["next"] = UNCHANGED
         if retention.is_fresh[word]:
             believe(beliefs, word, own[word]["answer"])
-    safe = state["hazard"] / (retention.rate * max(state["fresh"], 1)) * spells.pace * hearing  # trials
-    retention.horizon[0] = clock[TRIALS] + 1 + int(min(safe, max(spell["due"] - clock[TRIALS], 0)))
-    return outcome

@@ -2,10 +2,14 @@
 
 from typing import Any, NamedTuple, cast
 
+import numba
 import numpy as np
+from llvmlite import ir
+from numba.extending import intrinsic
 
-from wampimuk.base.compiled import Closure, Row, inline, invoke, prefetch
+from wampimuk.base.compiled import inline
 from wampimuk.base.sampling import advance, fill_slots, numbered, pick_slot, uniform_at
+from wampimuk.envs.core.closure import Closure, Row, invoke
 from wampimuk.envs.core.lifetime import Lifetime
 from wampimuk.envs.core.loop import LOOP, STATE, TRIALS, TURN
 from wampimuk.envs.learner import READY
@@ -190,3 +194,16 @@ def _warm(slots: np.ndarray, cells: np.ndarray, stacks: tuple[np.ndarray, ...], 
 @inline
 def _fetch(stack: np.ndarray, row: int, column: int) -> None:
     prefetch(np.int64(stack.ctypes.data) + row * stack.strides[0] + column * stack.strides[1])
+
+
+@intrinsic
+def prefetch(_: Any, address: Any) -> Any:
+    """In compiled code: ask the processor to start fetching what is at this address. It changes no result."""
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> None:
+        pointer, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
+        hint = builder.module.declare_intrinsic("llvm.prefetch.p0", (), kind)
+        builder.call(hint, [builder.inttoptr(values[0], pointer), flag(0), flag(2), flag(1)])
+
+    return numba.void(numba.int64), emit
