@@ -264,7 +264,7 @@ def _fixed_task(name: str, settings: Mapping[str, Any]) -> tuple[Any, ...]:
     task = LADDER[check_choice("task", name, LADDER)]
     if settings:
         raise InputError(f"{name} is scored as it stands, so it takes no {next(iter(settings))}: use WordLearning-v0")
-    return task.yardstick, *task_parts(task)
+    return task.normalisation, *task_parts(task)
 
 
 def make_task_env(task: str, render_mode: str | None = None, pad: int | None = None, **settings: Any) -> "TaskEnv":
@@ -283,8 +283,8 @@ def make_task_vector_env(
 ) -> "TaskVectorEnv":
     from wampimuk.envs.gym.tasks import TaskVectorEnv
 
-    yardstick, *parts = _fixed_task(task, settings)
-    return TaskVectorEnv(yardstick, num_envs, *parts, render_mode, max_episode_steps, pad)
+    normalisation, *parts = _fixed_task(task, settings)
+    return TaskVectorEnv(normalisation, num_envs, *parts, render_mode, max_episode_steps, pad)
 
 
 def _asking_parts(world: Any, learner: Any, agent: Any, settings: dict[str, Any]) -> tuple[Any, ...]:
@@ -313,12 +313,14 @@ def _asking_parts(world: Any, learner: Any, agent: Any, settings: dict[str, Any]
 _ASKING_WORLD = "permuted:words=100,situations=10"
 
 
-def _asking_yardstick(*given: Any) -> Any:
+def _asking_normalisation(*given: Any) -> Any:
     """Only the environment as it comes has a score."""
     from wampimuk.envs.gym.tasks import ASKING
 
     usual: tuple[Any, ...] = _ASKING_WORLD, ASKING.learner, "passive", {}
-    return ASKING.yardstick if all(type(a) is type(b) and a == b for a, b in zip(given, usual, strict=True)) else None
+    return (
+        ASKING.normalisation if all(type(a) is type(b) and a == b for a, b in zip(given, usual, strict=True)) else None
+    )
 
 
 def make_asking_env(
@@ -331,7 +333,7 @@ def make_asking_env(
     from wampimuk.envs.gym.asking import AskingEnv
 
     env = AskingEnv(*_asking_parts(world, learner, agent, dict(settings)), render_mode)
-    env.yardstick = _asking_yardstick(world, learner, agent, settings)
+    env.normalisation = _asking_normalisation(world, learner, agent, settings)
     return env
 
 
@@ -348,5 +350,5 @@ def make_asking_vector_env(
 
     mix, *parts = _asking_parts(world, learner, agent, dict(settings))
     envs = AskingVectorEnv(mix, num_envs, *parts, render_mode, max_episode_steps)
-    envs.yardstick = _asking_yardstick(world, learner, agent, settings)
+    envs.normalisation = _asking_normalisation(world, learner, agent, settings)
     return envs

@@ -33,7 +33,7 @@ def model_of(name, **settings):
 
 
 @pytest.mark.parametrize("name", LADDER)
-def test_the_yardsticks_hold_and_a_baseline_with_the_same_observation_beats_passive(name):
+def test_the_normalisations_hold_and_a_baseline_with_the_same_observation_beats_passive(name):
     few = "Thousand" in name
     passive, planner, baseline = (
         wampimuk.evaluate(policy, name, episodes=8 if few else episodes)

@@ -11,8 +11,8 @@ from scipy.sparse import csc_array
 from wampimuk.base import limits
 from wampimuk.base.errors import InputError, check_choice, check_whole
 from wampimuk.base.specs import declared, label
+from wampimuk.envs.core.features import FEATURES, Heard
 from wampimuk.envs.core.lifetime import Lifetime
-from wampimuk.envs.core.senses import FEATURES, Heard
 from wampimuk.envs.gym.environment import reward_for
 from wampimuk.envs.options import Options
 from wampimuk.envs.worlds.world import World
@@ -90,14 +90,14 @@ class View:
 
     def counts(self) -> csc_array:
         """(words, situations): how often each name was heard where. The agent must set `wants_counts = True`."""
-        assert self._lifetime.senses
-        return self._lifetime.senses.counts()
+        assert self._lifetime.observation_features
+        return self._lifetime.observation_features.counts()
 
 
 def heard(view: View) -> Heard:
     """What `view.counts()` copies, for a built-in rule that is compiled."""
-    assert view._lifetime.senses
-    return view._lifetime.senses.heard
+    assert view._lifetime.observation_features
+    return view._lifetime.observation_features.heard
 
 
 @dataclass(frozen=True)
@@ -155,8 +155,8 @@ class Chooser:
         return (self.traits.knows or sees) + paid
 
     @property
-    def senses(self) -> dict[str, Any]:
-        """What its `Lifetime` must keep up."""
+    def observing(self) -> dict[str, Any]:
+        """The arguments that tell its `Lifetime` which observation features to keep up."""
         return {} if self.traits.mix is not None else {"observe": self.observe, "counts": self.traits.wants_counts}
 
     def start(self, rng: np.random.Generator) -> Any:

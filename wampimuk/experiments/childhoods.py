@@ -164,7 +164,7 @@ class Upbringing:
     def live(self, agent: Chooser | Replayed, run: int) -> Grown:
         routine = self.routine
         rng = {part: stream(self.seed, run, part) for part in (TRIALS, AGENT, PLACES, SIBLINGS, LAPSES)}
-        parts = agent.senses if isinstance(agent, Chooser) else {"source": agent.source}
+        parts = agent.observing if isinstance(agent, Chooser) else {"source": agent.source}
         release_learner(self.learner)
         most = most_intervals(routine, self.timetable) if isinstance(agent, Chooser) else len(agent.intervals)
         child = Child(

@@ -82,7 +82,7 @@ def evaluate(
     else:
         raise InputError(f"a policy is a function, a stable-baselines3 model, an agent or a name, not a {called}")
     middle, quick, slow = statistics.median(np.minimum(times, limit))  # as in `info["score"]`
-    score, low, high, floor = map(chosen.yardstick.score, (middle, slow, quick, limit))
+    score, low, high, floor = map(chosen.normalisation.score, (middle, slow, quick, limit))
     median = float(np.median(times))
     return Evaluation(name, called, told, score, low, high, median, floor, int(np.isinf(times).sum()), times)
 

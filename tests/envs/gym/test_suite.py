@@ -1,4 +1,4 @@
-"""The suite's tasks: their scores, yardsticks and masks, and their vector environments."""
+"""The suite's tasks: their scores and masks, and their vector environments."""
 
 import pickle
 import warnings
@@ -49,7 +49,7 @@ def test_no_released_task_has_changed():
         world = world(np.random.default_rng(0)) if callable(world) else world
         moment = np.arange(len(world.words)) @ world.probabilities @ np.arange(len(world.situations))
         settings = ",".join(f"{key}={value}" for key, value in task.settings.items() if key != "reward")
-        found[name.removeprefix("wampimuk/")] = f"{moment:.6g} {task.learner} {settings} {tuple(task.yardstick)}"
+        found[name.removeprefix("wampimuk/")] = f"{moment:.6g} {task.learner} {settings} {tuple(task.normalisation)}"
     assert found == RELEASED
     assert set(IDS) == {PLAIN, *TASKS}
 
@@ -59,7 +59,7 @@ def test_passives_time_is_the_one_that_theory_gives(name):
     task = LADDER[name]
     world = task.world()
     theory = wampimuk.LearningTime(world.marginal(world.uniform_mix), task.settings.get("coverage", 1))
-    assert task.yardstick.passive == pytest.approx(theory.quantile(0.5), rel=0.01)
+    assert task.normalisation.passive == pytest.approx(theory.quantile(0.5), rel=0.01)
 
 
 @pytest.mark.parametrize("name", [name for name in LADDER if "Thousand" not in name])
@@ -72,7 +72,7 @@ def test_an_episodes_rewards_add_up_to_its_score(name):
         _, reward, ended, truncated, info = env.step(env.action_space.sample())
         total += reward
         assert not truncated
-    passive, planner = LADDER[name].yardstick
+    passive, planner = LADDER[name].normalisation
     assert total == pytest.approx(info["score"]) == (passive - info["trials"]) / (passive - planner)
 
 

@@ -8,7 +8,7 @@ from wampimuk.agents.agent import AgentTraits, View, Visit
 from wampimuk.agents.choosers.ranking import new_ranking, stays_on_top
 from wampimuk.base import limits
 from wampimuk.base.compiled import compiled, inline
-from wampimuk.envs.core.senses import FEATURES, Lacks, Senses, shift_lacks
+from wampimuk.envs.core.features import FEATURES, ObservationFeatures, UnknownWords, change_unknown
 from wampimuk.envs.options import Options
 from wampimuk.envs.worlds.world import World
 
@@ -28,11 +28,11 @@ def _goal_feature(coverage: float) -> int:
 
 
 def _jumps(world: World, options: Options, rng: np.random.Generator) -> np.ndarray:
-    senses, columns = Senses(world, 1, "informed"), world.probabilities
-    senses.reset()
+    features, columns = ObservationFeatures(world, 1, "informed"), world.probabilities
+    features.reset()
     cells = columns.indptr.astype(np.int64), columns.indices.astype(np.int64), columns.data
     aims = new_ranking(len(world.situations)), _goal_feature(options.coverage), options.trial_limit(world)
-    return _jump(senses.lacks, *cells, *aims, np.random.default_rng(rng.bit_generator.random_raw(6)))
+    return _jump(features.unknown_words, *cells, *aims, np.random.default_rng(rng.bit_generator.random_raw(6)))
 
 
 class Planner:
@@ -97,7 +97,7 @@ def _sort(cells: np.ndarray, arrivals: np.ndarray) -> None:
 
 @compiled
 def _jump(
-    lacks: Lacks,
+    lacks: UnknownWords,
     start: np.ndarray,
     words: np.ndarray,
     chances: np.ndarray,
@@ -134,5 +134,5 @@ def _jump(
         if trials > limit:
             break
         acquired[words[cell]], known = trials, known + 1
-        shift_lacks(lacks, words[cell], -1)
+        change_unknown(lacks, words[cell], -1)
     return acquired

@@ -10,7 +10,7 @@ from wampimuk.agents.rl.policy import Policy, read_policy
 from wampimuk.agents.rl.scoring import Leanings, choose
 from wampimuk.base.errors import InputError, check_choice
 from wampimuk.base.sampling import stream
-from wampimuk.envs.core.senses import FEATURES
+from wampimuk.envs.core.features import FEATURES
 from wampimuk.envs.options import Options, visit_length
 from wampimuk.envs.worlds.world import World
 

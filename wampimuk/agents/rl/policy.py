@@ -10,7 +10,7 @@ import numpy as np
 from wampimuk.agents.rl.scoring import Network, score_all
 from wampimuk.base.errors import InputError
 from wampimuk.base.storage import load_arrays, save_arrays
-from wampimuk.envs.core.senses import FEATURES, scale
+from wampimuk.envs.core.features import FEATURES, scale
 from wampimuk.envs.options import Options
 
 VERSION = 2  # only for a `scaled` policy, which an earlier release would misread

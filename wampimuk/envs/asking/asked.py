@@ -58,7 +58,7 @@ class Asked(Drawn):
                 f"{type(self._asker).__name__} failed as shown above, or gave a negative or endless weight"
             )
 
-    def shift(self, then: Closure | None) -> Closure:
+    def on_answer_change(self, then: Closure | None) -> Closure:
         """What the judge tells of each changed answer."""
         return Closure(_count_claims, self.tallies, self._life.beliefs, then)
 

@@ -57,15 +57,16 @@ class Questions(Lifetime):
         super().__init__(world, learner, options, drawn=Waiting)
         fill_slots(mix, self.drawn.mix)
 
-    def unwire(self) -> None:
-        super().unwire()
+    def forget_closures(self) -> None:
+        super().forget_closures()
         self._next: Closure | None = None
 
     def reset(self, trials_rng: np.random.Generator | None, learner_rng: np.random.Generator, run: int = 0) -> None:
         super().reset(trials_rng, learner_rng, run)
-        self._tally()()
+        draw_first = self._after_each_trial()
+        draw_first()
 
-    def _tally(self) -> Closure:
+    def _after_each_trial(self) -> Closure:
         self._next = self._next or self.drawn.draw_next()
         return self._next
 
@@ -73,11 +74,13 @@ class Questions(Lifetime):
     def features(self) -> np.ndarray:
         return self.drawn.features
 
-    def _own(self) -> list[Any]:
-        return [self.drawn.features, self.drawn.scene, *self.drawn.tallies]
+    def _observation_arrays(self) -> dict[str, Any]:
+        return {"features": self.drawn.features, "scene": self.drawn.scene} | self.drawn.tallies._asdict()
 
-    def _move_own(self, arrays: list[Any]) -> None:
-        self.drawn.features, self.drawn.scene, self.drawn.tallies = *arrays[:2], Tallies(*arrays[2:])
+    def _use_observation_arrays(self, arrays: dict[str, Any]) -> None:
+        self.drawn.features = arrays["features"]
+        self.drawn.scene = arrays["scene"]
+        self.drawn.tallies = Tallies(arrays["things"], arrays["answers"])
         self._next = None
 
 

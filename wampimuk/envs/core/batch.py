@@ -1,209 +1,189 @@
-"""Many lifetimes of a compiled learner, stepped in one compiled call."""
+"""Batched lifetimes: many lifetimes of a compiled learner, stepped in one compiled call."""
 
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
-import numba
 import numpy as np
-from llvmlite import ir
-from numba.extending import intrinsic
 
 from wampimuk.base.compiled import inline
-from wampimuk.base.sampling import advance, fill_slots, numbered, pick_slot, uniform_at
+from wampimuk.base.sampling import fill_slots
 from wampimuk.envs.core.closure import Closure, Row, invoke
 from wampimuk.envs.core.lifetime import Lifetime
 from wampimuk.envs.core.loop import LOOP, STATE, TRIALS, TURN
+from wampimuk.envs.core.prefetching import CACHE_LINE, prefetchers
 from wampimuk.envs.learner import READY
 from wampimuk.envs.options import visit_length
-from wampimuk.envs.trials.drawn import world_arrays
-from wampimuk.envs.trials.scenes import MIX, WorldArrays
+from wampimuk.envs.trials.scenes import MIX
 
-_CLOCK, _TRIAL, _FEATURES = 0, 4, 5  # places in `Lifetime.arrays`
-_WARMED, _RNG = (0, 1, 2, 3, 5, 6, 7), 10
-_RESTING = MIX - 1
-_LEAD = 3  # lifetimes
-_LINE = 64  # bytes that a processor fetches at once
+_RESTING = MIX - 1  # in place of a situation: no visit
+_LEAD = 3  # a lifetime's memory is fetched while the one this far before it plays
+_TURN_WORDS = 16  # the room for a copy of each learner's closure
 _visit_length = inline(visit_length)
 
 
-class Plan(NamedTuple):
-    """Each lifetime's visit."""
+class Visits(NamedTuple):
+    """The visit that each lifetime is to make."""
 
-    before: np.ndarray  # its trials when the visit began
-    situations: np.ndarray  # or MIX, or _RESTING if it has none
-    mixes: np.ndarray  # (lifetimes, situations), if it chooses those
-    sizes: np.ndarray  # the situations of its world
+    start: np.ndarray  # (lifetimes,) its trials when the visit began
+    situations: np.ndarray  # (lifetimes,) or MIX, or _RESTING
+    mixes: np.ndarray  # (lifetimes, situations), with no columns unless actions are mixes
+    sizes: np.ndarray  # (lifetimes,) the situations of its world
+    dwell: int
+    dwell_growth: float
 
 
-class Fleet:
-    """Keeps the lifetimes' clocks and features in rows of two arrays.
+class BatchedLifetimes:
+    """Keeps some of the lifetimes' arrays in stacks, with a row for each lifetime: at least `clocks` and `features`.
 
-    If they are `alike`, in one world and with no need of their own latest trials, it keeps all their arrays so, and one
+    If they are `alike`, in one world and with no need of their own latest trials, it stacks all their arrays, and one
     loop serves them all. Loops of their own would outgrow the processor's caches, and take several times as long.
     Otherwise their worlds may have any number of situations up to `pad`.
     """
 
     def __init__(self, lifetimes: list[Lifetime], alike: bool, pad: int | None = None) -> None:
-        self.lifetimes, self._cursor, first = lifetimes, np.zeros(1, np.int64), lifetimes[0]
-        arrays, self._loop = first.arrays(), None
-        mix, self._pad, self.sizes = len(arrays) - 1, pad, np.zeros(len(lifetimes), np.int64)
-        for k in (_FEATURES, mix) if pad else ():
-            arrays[k] = np.zeros((pad or 0, *arrays[k].shape[1:]), arrays[k].dtype)
-        self._shared = {k: arrays[k] for k in ((_TRIAL, mix) if alike else (mix,) * first.compiled)}
-        stacked = set(range(len(arrays))) - set(self._shared) if alike else (_CLOCK, _FEATURES)
-        self._stacks = _stacked({k: arrays[k] for k in stacked} | {-1: np.zeros(16, np.int64)}, len(lifetimes))
-        self._turns = self._stacks.pop(-1)  # the learners' closures
-        self.clocks, self.features = self._stacks[_CLOCK], self._stacks[_FEATURES]
-        for c in range(len(lifetimes)):
-            self.house(c)
-        if alike:
-            rows = [Row(self._stacks[k], self._cursor) if k in stacked else each for k, each in enumerate(arrays)]
-            self._loop = first.moved(rows).loop()
-        before, situations = np.zeros((2, len(lifetimes)), np.int64)
-        self._plan = Plan(before, situations, np.zeros((len(lifetimes), 0)), self.sizes)
-        if first.options.action == "mix":
-            self._plan = self._plan._replace(mixes=np.zeros((len(lifetimes), len(arrays[mix]))))
-        self._reacting = lifetimes if first.options.asker != "random" else []
-        visits = first.options.dwell, first.options.dwell_growth
-        hints = self._hints() if alike and first.senses and first.options.action != "mix" else (None, None)
-        self._visit = Closure(_visit, self.clocks, self._cursor, arrays[mix], self._plan, *visits, *hints)
+        self.lifetimes = lifetimes
+        self.sizes = np.zeros(len(lifetimes), np.int64)  # the situations of each one's world
+        self._alike = alike
+        self._pad = pad
+        first = lifetimes[0]
 
-    def _hints(self) -> tuple[Closure, Closure]:
-        """The closures that fetch memory early. They change no result."""
+        arrays = first.arrays()
+        if pad:
+            for name in ("features", "mix"):
+                arrays[name] = np.zeros((pad, *arrays[name].shape[1:]), arrays[name].dtype)
+        # Compiled lifetimes play one after another, so they can share the arrays that hold nothing between visits.
+        if alike:
+            shared = ["trial", "mix"]
+            stacked = [name for name in arrays if name not in shared]
+        else:
+            shared = ["mix"] if first.compiled else []
+            stacked = ["clock", "features"]
+        self._shared = {name: arrays[name] for name in shared}
+        rows = {name: arrays[name] for name in stacked}
+        rows["turn"] = np.zeros(_TURN_WORDS, np.int64)
+        self._stacks = _new_stacks(rows, len(lifetimes))
+        self._turns = self._stacks.pop("turn")
+        self.clocks = self._stacks["clock"]
+        self.features = self._stacks["features"]
+        for number in range(len(lifetimes)):
+            self.take_in(number)
+
+        cursor = np.zeros(1, np.int64)  # the number of the lifetime that is playing
+        self._common_loop = None
+        if alike:
+            current = {name: Row(stack, cursor) for name, stack in self._stacks.items()}
+            self._common_loop = first.copy_using(self._shared | current).loop()
+        self._bind_visits(cursor, arrays["mix"])
+        self._with_askers = lifetimes if first.options.asker != "random" else []
+
+    def _bind_visits(self, cursor: np.ndarray, mix: np.ndarray) -> None:
         first = self.lifetimes[0]
-        world, stacks = first.world.derived(world_arrays), tuple(map(self._stacks.get, _WARMED))
-        cells = np.zeros((len(self.lifetimes), first.options.scene_size if first.drawn.plain else 1), np.int64)
-        drawing = self.clocks, self._stacks[_RNG], self._plan.situations, np.zeros(cells.shape), cells
-        return Closure(_foresee, world, *drawing), Closure(_warm, world.slots, cells, stacks)
+        count = len(self.lifetimes)
+        chooses_mixes = first.options.action == "mix"
+        self._visits = Visits(
+            start=np.zeros(count, np.int64),
+            situations=np.zeros(count, np.int64),
+            mixes=np.zeros((count, len(mix) if chooses_mixes else 0)),
+            sizes=self.sizes,
+            dwell=first.options.dwell,
+            dwell_growth=first.options.dwell_growth,
+        )
+        predict = fetch = None
+        if self._alike and first.observation_features and not chooses_mixes:
+            predict, fetch = prefetchers(first, self._stacks, self._visits.situations)
+        self._make_visits = Closure(_make_visits, self.clocks, cursor, mix, self._visits, predict, fetch)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Fleet, (self.lifetimes, self._loop is not None, self._pad)  # pickling turns the rows into copies
+        return BatchedLifetimes, (self.lifetimes, self._alike, self._pad)  # pickling turns the rows into copies
 
-    def house(self, c: int) -> None:
-        """Take in the lifetime that is now number `c`."""
-        arrays = self.lifetimes[c].arrays()
-        for k, stack in self._stacks.items():
-            size = len(arrays[k])
-            stack[c, :size], stack[c, size:] = arrays[k], 0
-            arrays[k] = stack[c, :size]
-        for k, shared in self._shared.items():
-            arrays[k] = shared[: len(arrays[k])]
-        self.sizes[c] = len(self.lifetimes[c].world.situations)
-        self.lifetimes[c].move(arrays)
-        self.lifetimes[c].unwire()
+    def take_in(self, number: int) -> None:
+        """Move into the stacks the arrays of the lifetime that now has this number."""
+        lifetime = self.lifetimes[number]
+        arrays = lifetime.arrays()
+        for name, stack in self._stacks.items():
+            size = len(arrays[name])
+            stack[number, :size] = arrays[name]
+            stack[number, size:] = 0
+            arrays[name] = stack[number, :size]
+        for name, shared in self._shared.items():
+            arrays[name] = shared[: len(arrays[name])]
+        self.sizes[number] = len(lifetime.world.situations)
+        lifetime.use_arrays(arrays)
+        lifetime.forget_closures()
 
     def visit(self, actions: np.ndarray, resting: np.ndarray) -> None:
         """Make one visit, to a situation or a mix, in each lifetime but those that `resting` lists."""
-        clocks, plan = self.clocks, self._plan
-        plan.situations[:] = MIX if plan.mixes.size else actions
-        if plan.mixes.size:
-            plan.mixes[:] = actions
+        visits = self._visits
+        if visits.mixes.size:
+            visits.situations[:] = MIX
+            visits.mixes[:] = actions
+        else:
+            visits.situations[:] = actions
         if len(resting):
-            plan.situations[resting] = _RESTING
-        again = False
-        while self._visit(again):
-            again = True
-            for c in np.flatnonzero((clocks[:, STATE] != READY) | (clocks[:, LOOP] == 0)).tolist():
-                clocks[c, TURN] = self.lifetimes[c].turn().copy_to(self._turns[c])
-                clocks[c, LOOP] = cast(Closure, self._loop or self.lifetimes[c].loop()).address
-        for lifetime in self._reacting:
+            visits.situations[resting] = _RESTING
+        resuming = False
+        while self._make_visits(resuming):
+            self._make_ready()
+            resuming = True
+        for lifetime in self._with_askers:
             lifetime.source.check_reaction()
 
+    def _make_ready(self) -> None:
+        """Give a turn and a loop to each lifetime that is new, or whose learner needs more room."""
+        clocks = self.clocks
+        waiting = (clocks[:, STATE] != READY) | (clocks[:, LOOP] == 0)
+        for number in np.flatnonzero(waiting).tolist():
+            lifetime = self.lifetimes[number]
+            clocks[number, TURN] = lifetime.turn().copy_to(self._turns[number])
+            loop = self._common_loop or lifetime.loop()
+            assert loop
+            clocks[number, LOOP] = loop.address
 
-def _stacked(arrays: dict[int, np.ndarray], count: int) -> dict[int, np.ndarray]:
-    """`count` rows like each array. They share one block, which is large enough for NumPy to ask for huge pages."""
-    starts = np.cumsum([0, *(-(-count * each.nbytes // _LINE) * _LINE for each in arrays.values())])
-    block = np.zeros(starts[-1] + _LINE, np.uint8)
+
+def _new_stacks(rows: dict[str, np.ndarray], count: int) -> dict[str, np.ndarray]:
+    """For each array, `count` rows of zeros like it.
+
+    They share one block, which is large enough for NumPy to ask for huge pages, and each starts on a cache line.
+    """
+    starts = {}
+    size = 0
+    for name, row in rows.items():
+        starts[name] = size
+        size += count * row.nbytes
+        size += -size % CACHE_LINE
+    block = np.zeros(size + CACHE_LINE, np.uint8)
+    first_line = -block.ctypes.data % CACHE_LINE
     return {
-        k: np.ndarray((count, *each.shape), each.dtype, block, start + -block.ctypes.data % _LINE)
-        for (k, each), start in zip(arrays.items(), starts.tolist(), strict=False)
+        name: np.ndarray((count, *row.shape), row.dtype, buffer=block, offset=first_line + starts[name])
+        for name, row in rows.items()
     }
 
 
-def _visit(
-    clocks: np.ndarray,
-    cursor: np.ndarray,
-    mix: np.ndarray,
-    plan: Plan,
-    dwell: int,
-    growth: float,
-    foresee: int,
-    warm: int,
-    again: bool,
+def _make_visits(
+    clocks: np.ndarray, cursor: np.ndarray, mix: np.ndarray, visits: Visits, predict: int, fetch: int, resuming: bool
 ) -> bool:
-    """Make the visits, or `again` finish them. Return True if a lifetime needs Python first."""
-    stopped, situations = False, plan.situations
-    if foresee:
-        invoke(foresee)
-    for c in range(len(clocks)):
-        if warm and c + _LEAD < len(clocks):
-            invoke(warm, c + _LEAD, situations[c + _LEAD])
-        if not again:
-            plan.before[c] = clocks[c, TRIALS]
-        length = _visit_length(dwell, growth, plan.before[c], plan.sizes[c]) if growth else dwell
-        left, cursor[0] = plan.before[c] + length - clocks[c, TRIALS], c
-        if left and situations[c] != _RESTING and clocks[c, STATE] == READY and clocks[c, LOOP]:
-            if situations[c] == MIX:
-                fill_slots(plan.mixes[c, : plan.sizes[c]], mix)
-            invoke(clocks[c, LOOP], situations[c], left, 0)
-        stopped |= clocks[c, STATE] != READY or not clocks[c, LOOP]
-    return stopped
-
-
-def _foresee(
-    world: WorldArrays,
-    clocks: np.ndarray,
-    rng: np.ndarray,
-    situations: np.ndarray,
-    spots: np.ndarray,
-    cells: np.ndarray,
-) -> int:
-    """Find the cells that each lifetime's next scene will probably have, in loops whose waits for memory overlap."""
-    for c in range(len(cells)):
-        spots[c, 0] = uniform_at(rng[c], 2 * clocks[c, TRIALS] + 1)
-        if cells.shape[1] > 1:
-            held = numbered(rng[c], clocks[c, TRIALS])
-            for k in range(1, cells.shape[1]):
-                spots[c, k], held = advance(held)
-    for k in range(cells.shape[1]):
-        for c in range(len(cells)):
-            first, end = world.start[max(situations[c], 0)], world.start[max(situations[c], 0) + 1]
-            cells[c, k] = pick_slot(spots[c, k], world.slots, first, end - first)
-            prefetch(np.int64(world.slots.ctypes.data) + world.slots.itemsize * cells[c, k])
-    return 0
-
-
-def _warm(slots: np.ndarray, cells: np.ndarray, stacks: tuple[np.ndarray, ...], c: int, situation: int) -> int:
-    """Start fetching what lifetime c's next trial will touch. The lifetimes outgrow the processor's caches, and this
-    makes a step twice as quick.
-    """
-    clocks, words, numbers, beliefs, features, tallies, met = stacks
-    word = slots[cells[c, 0]]["word"]
-    _fetch(words, c, word)
-    _fetch(beliefs, c, word)
-    _fetch(beliefs, c, beliefs.shape[1] - 1)
-    _fetch(met, c, cells[c, 0] >> 3)
-    _fetch(tallies, c, situation)
-    _fetch(features, c, situation)
-    for k in range(cells.shape[1]):
-        _fetch(numbers, c, slots[cells[c, k]]["word"])
-    prefetch(clocks[c, TURN])
-    prefetch(clocks[c, TURN] + _LINE)
-    return 0
+    """Make the visits, or if `resuming` finish them. Return True if a lifetime needs Python first."""
+    situations = visits.situations
+    needs_python = False
+    if predict:
+        invoke(predict)
+    for number in range(len(clocks)):
+        if fetch and number + _LEAD < len(clocks):
+            invoke(fetch, number + _LEAD, situations[number + _LEAD])
+        if not resuming:
+            visits.start[number] = clocks[number, TRIALS]
+        length = visits.dwell
+        if visits.dwell_growth:
+            length = _visit_length(visits.dwell, visits.dwell_growth, visits.start[number], visits.sizes[number])
+        left = visits.start[number] + length - clocks[number, TRIALS]
+        if left and situations[number] != _RESTING and _is_ready(clocks, number):
+            if situations[number] == MIX:
+                fill_slots(visits.mixes[number, : visits.sizes[number]], mix)
+            cursor[0] = number
+            invoke(clocks[number, LOOP], situations[number], left, False)
+        needs_python |= not _is_ready(clocks, number)
+    return needs_python
 
 
 @inline
-def _fetch(stack: np.ndarray, row: int, column: int) -> None:
-    prefetch(np.int64(stack.ctypes.data) + row * stack.strides[0] + column * stack.strides[1])
-
-
-@intrinsic
-def prefetch(_: Any, address: Any) -> Any:
-    """In compiled code: ask the processor to start fetching what is at this address. It changes no result."""
-
-    def emit(context: Any, builder: Any, _: Any, values: Any) -> None:
-        pointer, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
-        hint = builder.module.declare_intrinsic("llvm.prefetch.p0", (), kind)
-        builder.call(hint, [builder.inttoptr(values[0], pointer), flag(0), flag(2), flag(1)])
-
-    return numba.void(numba.int64), emit
+def _is_ready(clocks: np.ndarray, number: int) -> bool:
+    return clocks[number, STATE] == READY and clocks[number, LOOP] != 0

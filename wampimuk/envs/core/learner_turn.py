@@ -40,11 +40,17 @@ def _turn(hear: Any, has_room: Any) -> Callable[..., int]:
 
     def turn(memory: Any, beliefs: np.ndarray, trial: np.ndarray, told: bool, hearing: bool) -> int:
         if hearing:
-            size, length = trial[HEAD, SCENE_LENGTH], trial[HEAD, UTTERANCE_LENGTH]
-            words, objects, referents = trial[WORDS, :length], trial[OBJECTS, :size], trial[REFERENTS, : length * told]
-            sentences, images = trial[SENTENCES, :length], trial[IMAGES, :size]
-            weights = trial[WEIGHTS, : size * trial[HEAD, CUED]].view(np.float32)
-            hear(memory, beliefs, Trial(words, objects, sentences, images, referents, weights))
+            size = trial[HEAD, SCENE_LENGTH]
+            length = trial[HEAD, UTTERANCE_LENGTH]
+            heard = Trial(
+                words=trial[WORDS, :length],
+                objects=trial[OBJECTS, :size],
+                sentences=trial[SENTENCES, :length],
+                images=trial[IMAGES, :size],
+                referents=trial[REFERENTS, : length if told else 0],
+                weights=trial[WEIGHTS, : size if trial[HEAD, CUED] else 0].view(np.float32),
+            )
+            hear(memory, beliefs, heard)
         return READY if has_room(memory) else FULL
 
     return turn

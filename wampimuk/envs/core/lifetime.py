@@ -10,8 +10,8 @@ import numpy as np
 from wampimuk.envs.asking.asked import Asked
 from wampimuk.envs.core.closure import Closure
 from wampimuk.envs.core.driver import Driver
+from wampimuk.envs.core.features import FeatureArrays, ObservationFeatures
 from wampimuk.envs.core.loop import LifetimeArrays
-from wampimuk.envs.core.senses import SenseArrays, Senses
 from wampimuk.envs.learnable import trial_limit, uncounted
 from wampimuk.envs.learner import CompiledLearner, Learner, learner_traits
 from wampimuk.envs.options import Options, visit_length, words_needed
@@ -23,7 +23,8 @@ from wampimuk.envs.worlds.world import World
 @functools.lru_cache(16)
 def curve_points(max_trials: int) -> tuple[int, ...]:
     """The trials at which a lifetime is measured: 24 to each factor of ten, and the last."""
-    steps = np.round(10 ** np.arange(0, np.log10(max_trials), 1 / 24)).astype(np.int64)
+    exponents = np.arange(0, np.log10(max_trials), 1 / 24)
+    steps = np.round(10**exponents).astype(np.int64)
     return tuple(np.unique(np.append(steps, max_trials)).tolist())
 
 
@@ -44,67 +45,51 @@ class Lifetime(Driver):
         source: Source | None = None,
         drawn: type[Asked] | None = None,
     ) -> None:
-        self.world, self.options, limit, traits = (
-            world,
-            options,
-            trial_limit(learner, world, options),
-            learner_traits(learner),
-        )
-        drawn = drawn or (Asked if options.asks and not source else None)
+        self.world = world
+        self.options = options
+        limit = trial_limit(learner, world, options)
+        traits = learner_traits(learner)
+        if drawn is None and options.asks and not source:
+            drawn = Asked
         self.drawn = drawn(world, options, traits) if drawn else Drawn(world, options)
         self.uncounted = uncounted(learner, world, options)
         goal = words_needed(options.coverage, len(world.words) - len(self.uncounted))
-        senses = Senses(world, options.labels, observe, counts, self.uncounted) if observe else None
+        features = ObservationFeatures(world, options.labels, observe, counts, self.uncounted) if observe else None
         idle = (traits.ideal and options.labels == 1) or (traits.restful and self.drawn.plain)
         super().__init__(
-            source or self.drawn, learner, goal, limit, curve_points(limit), senses, idle and not drawn, self.uncounted
+            source or self.drawn,
+            learner,
+            goal=goal,
+            limit=limit,
+            points=curve_points(limit),
+            observation_features=features,
+            idle=idle and not self._asked,
+            uncounted=self.uncounted,
         )
-        if asked := self._asked:
-            asked.join(self.life, self.setting)
+        if self._asked:
+            self._asked.join(self.life, self.setting)
         self.on_visit: Callable[[int], None] | None = None  # if set, it is told the dwell before each visit
 
     @property
     def _asked(self) -> Asked | None:
+        """The drawn trials, if something chooses what is named in them."""
         return self.drawn if isinstance(self.drawn, Asked) else None
 
     def reset(self, trials_rng: np.random.Generator | None, learner_rng: np.random.Generator, run: int = 0) -> None:
         super().reset(trials_rng, learner_rng, run)
         if self.options.asker != "random":  # it has a new memory
-            self.unwire()
+            self.forget_closures()
 
-    def _shift(self) -> Closure | None:
-        return self._asked.shift(super()._shift()) if self._asked else super()._shift()
-
-    def arrays(self) -> list[Any]:
-        """All of its own that the trial loop reads or writes, but for an asker. Its features follow `life`."""
-        return [*self.life, *self._own(), self.drawn.rng, self.drawn.mix]
-
-    def move(self, arrays: list[Any]) -> None:
-        """Use these in place of `arrays()`."""
-        self.life, self.drawn.rng, self.drawn.mix = LifetimeArrays(*arrays[:5]), *arrays[-2:]
-        self._move_own(arrays[5:-2])
-        if self._asked:
-            self._asked.join(self.life, self.setting)
-
-    def moved(self, arrays: list[Any]) -> "Lifetime":
-        """A shallow copy that uses these."""
-        model = copy.copy(self)
-        model.senses = copy.copy(self.senses)
-        model.source = model.drawn = copy.copy(self.drawn)
-        model.move(arrays)
-        return model
-
-    def _own(self) -> list[Any]:
-        return [*self.senses.arrays] if self.senses else []
-
-    def _move_own(self, arrays: list[Any]) -> None:
-        assert self.senses
-        self.senses.arrays = SenseArrays(*arrays)
+    def _on_answer_change(self) -> Closure | None:
+        on_change = super()._on_answer_change()
+        return self._asked.on_answer_change(on_change) if self._asked else on_change
 
     @property
     def features(self) -> np.ndarray:
         """(situations, features), which change in place."""
-        return self.senses.arrays.features if self.senses else np.zeros((0, 0), np.float32)
+        if self.observation_features:
+            return self.observation_features.arrays.features
+        return np.zeros((0, 0), np.float32)
 
     @property
     def dwell(self) -> int:
@@ -127,6 +112,40 @@ class Lifetime(Driver):
         elif self.compiled:
             start = self.trials
             self.run(trials, situation, watch=True)
-            self.run((start - self.trials) % self.options.dwell, situation)
+            rest_of_dwell = (start - self.trials) % self.options.dwell
+            self.run(rest_of_dwell, situation)
         else:
             self.run(self.options.dwell, situation)
+
+    # A batch keeps the arrays of many lifetimes side by side.
+
+    def arrays(self) -> dict[str, Any]:
+        """By name, all its own arrays that the trial loop reads or writes, but for an asker's."""
+        return self.life._asdict() | self._observation_arrays() | {"rng": self.drawn.rng, "mix": self.drawn.mix}
+
+    def use_arrays(self, arrays: dict[str, Any]) -> None:
+        """Use these in place of `arrays()`."""
+        self.life = LifetimeArrays._make(arrays[name] for name in LifetimeArrays._fields)
+        self.drawn.rng = arrays["rng"]
+        self.drawn.mix = arrays["mix"]
+        self._use_observation_arrays(arrays)
+        if self._asked:
+            self._asked.join(self.life, self.setting)
+
+    def copy_using(self, arrays: dict[str, Any]) -> "Lifetime":
+        """A shallow copy that uses these in place of `arrays()`."""
+        twin = copy.copy(self)
+        twin.observation_features = copy.copy(self.observation_features)
+        twin.drawn = copy.copy(self.drawn)
+        twin.source = twin.drawn
+        twin.use_arrays(arrays)
+        return twin
+
+    def _observation_arrays(self) -> dict[str, Any]:
+        """The array "features", and those from which it is kept up."""
+        assert self.observation_features
+        return self.observation_features.arrays._asdict()
+
+    def _use_observation_arrays(self, arrays: dict[str, Any]) -> None:
+        assert self.observation_features
+        self.observation_features.arrays = FeatureArrays._make(arrays[name] for name in FeatureArrays._fields)

@@ -27,8 +27,8 @@ def run_trials(
     told: bool,
     show: int,
     name: int,
-    tally: int,
-    shift: int,
+    after_trial: int,
+    on_change: int,
     write: int,
     situation: int,
     count: int,
@@ -38,22 +38,27 @@ def run_trials(
 
     It stops early at the goal or the limit, when the learner needs room, or with `watch` when the known words change.
     """
-    clock, trial = life.clock, life.trial
-    start, changes = clock[TRIALS], clock[CHANGES]
+    clock = life.clock
+    trial = life.trial
+    start = clock[TRIALS]
+    changes = clock[CHANGES]
     end = start + min(count, clock[LIMIT] - start)
     while clock[STATE] == READY and clock[TRIALS] < end and clock[KNOWN] < clock[GOAL]:
-        clock[TRIALS] += 1 + invoke(show, situation, clock[TRIALS], clock[TRIALS] - start, end - clock[TRIALS])
+        elapsed = clock[TRIALS]
+        passed_over = invoke(show, situation, elapsed, elapsed - start, end - elapsed)
+        clock[TRIALS] = elapsed + passed_over + 1
         if name:
             invoke(name, TARGET)
         for k in range(trial[HEAD, SCENE_LENGTH]):
             trial[OBJECTS, k] = life.numbers[np.uint64(trial[THINGS, k])]
-        for k in range(trial[HEAD, UTTERANCE_LENGTH] * told):
-            word = trial[WORDS, k]
-            trial[REFERENTS, k] = life.words[word]["referent"] if word < len(life.words) else -1
+        if told:
+            for k in range(trial[HEAD, UTTERANCE_LENGTH]):
+                word = trial[WORDS, k]
+                trial[REFERENTS, k] = life.words[word]["referent"] if word < len(life.words) else -1
         clock[STATE] = invoke(clock[TURN], 1)
-        judge(life, shift)
-        if tally:
-            invoke(tally)
+        judge(life, on_change)
+        if after_trial:
+            invoke(after_trial)
         if write:
             invoke(write, clock[TRIALS] - start - 1)
         if watch and clock[CHANGES] != changes:
@@ -62,10 +67,10 @@ def run_trials(
 
 
 @inline
-def judge(life: LifetimeArrays, shift: int) -> int:
+def judge(life: LifetimeArrays, on_change: int) -> int:
     """Mark the answers that have changed: a word is known while its answer is right.
 
-    `shift` is told of each, with the change in the number of unknown words.
+    `on_change` is told of each, with the change in the number of unknown words.
     """
     head = life.beliefs[len(life.beliefs) - 1]
     while head["next"] != END:
@@ -82,6 +87,6 @@ def judge(life: LifetimeArrays, shift: int) -> int:
                 life.clock[KNOWN] += 1 if known else -1
                 life.clock[CHANGES] += 1
                 sign = -1 if known else 1
-        if shift:
-            invoke(shift, word, sign)
+        if on_change:
+            invoke(on_change, word, sign)
     return 0

@@ -47,4 +47,4 @@ class AskingVectorEnv(_Asking, WordLearningVectorEnv):
         super().__init__(*parts)
 
     def action_masks(self) -> np.ndarray:
-        return self._fleet.features[:, :, 0] > 0
+        return self._batch.features[:, :, 0] > 0

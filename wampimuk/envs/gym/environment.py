@@ -12,10 +12,10 @@ import numpy as np
 
 from wampimuk.base import limits
 from wampimuk.base.errors import InputError, check_whole
+from wampimuk.envs.core.features import FEATURES
 from wampimuk.envs.core.lifetime import Lifetime
-from wampimuk.envs.core.senses import FEATURES
+from wampimuk.envs.gym.normalisation import ScoreNormalisation
 from wampimuk.envs.gym.rendering import RENDERING, Screen
-from wampimuk.envs.gym.yardstick import Yardstick
 from wampimuk.envs.learner import CompiledLearner, Learner
 from wampimuk.envs.options import REWARDS, Options
 from wampimuk.envs.worlds.world import World
@@ -32,7 +32,7 @@ class Choosing:
 
     options: Options
     pad: int | None = None  # the situations that the spaces have room for, if a world may have fewer
-    yardstick: Yardstick | None = None  # with one, the info of a lifetime's last step has its score
+    normalisation: ScoreNormalisation | None = None  # with one, the info of a lifetime's last step has its score
 
     def _new_lifetime(self, world: World, learner: Learner | CompiledLearner) -> Lifetime:
         return Lifetime(world, learner, self.options, self.options.observe)
@@ -137,8 +137,8 @@ class WordLearningEnv(Choosing, gym.Env[np.ndarray, Any]):
             self.screen.record(lifetime)
         finished = lifetime.goal_trial > 0
         info: dict[str, Any] = {"trials": lifetime.trials, "known": lifetime.known}
-        if self.yardstick and lifetime.over:
-            info["score"] = self.yardstick.score(lifetime.trials)
+        if self.normalisation and lifetime.over:
+            info["score"] = self.normalisation.score(lifetime.trials)
         return self._observation(), reward, finished, not finished and lifetime.over, info
 
     def adopt(self, lifetime: Lifetime) -> None:

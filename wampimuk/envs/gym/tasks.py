@@ -9,10 +9,10 @@ import gymnasium as gym
 import numpy as np
 from scipy.sparse import csc_array
 
-from wampimuk.envs.core.senses import scale
+from wampimuk.envs.core.features import scale
 from wampimuk.envs.gym.environment import WordLearningEnv, WorldSource
+from wampimuk.envs.gym.normalisation import ScoreNormalisation
 from wampimuk.envs.gym.vector import WordLearningVectorEnv
-from wampimuk.envs.gym.yardstick import Yardstick
 from wampimuk.envs.worlds.generators import numbered, zipf_law
 from wampimuk.envs.worlds.loading import load_world
 from wampimuk.envs.worlds.world import World
@@ -22,7 +22,7 @@ class Task(NamedTuple):
     world: Callable[[], WorldSource]
     learner: str
     settings: Mapping[str, Any]
-    yardstick: Yardstick
+    normalisation: ScoreNormalisation
     episodes: int = 200  # that an evaluation runs by default
 
 
@@ -43,7 +43,7 @@ def _islands() -> World:
 def _fresh(rng: np.random.Generator) -> World:
     """Ten words are everywhere, and ninety have one home each, most of them in a few rich situations.
 
-    These are alike enough for one yardstick. Fresh `sunlike` worlds differ in passive's time by a factor of 70.
+    These are alike enough to share a score. Fresh `sunlike` worlds differ in passive's time by a factor of 70.
     """
     homes = rng.choice(10, 90, p=rng.permutation(zipf_law(10, rng.uniform(1, 2))))
     laws = np.zeros((100, 10))
@@ -55,7 +55,7 @@ def _fresh(rng: np.random.Generator) -> World:
 
 def _task(world: Any, learner: str, passive: int, planner: int, episodes: int = 200, **settings: Any) -> Task:
     settings |= {"max_trials": 5 * passive, "reward": "words"}  # the reward of an agent that `evaluate` simulates
-    return Task(world, learner, settings, Yardstick(passive, planner), episodes)
+    return Task(world, learner, settings, ScoreNormalisation(passive, planner), episodes)
 
 
 _rooms = _generated("rooms:words=100,situations=10,photographs=300", scenes="whole")
@@ -72,7 +72,7 @@ LADDER = {
 }
 
 ASKING = _task(_generated("permuted:words=100,situations=10"), "eliminative", 2400, 569, scene_size=4)
-"""`Asking-v0` with no arguments. Its yardstick runs from the asker `random` to `teacher`."""
+"""`Asking-v0` with no arguments. Its score runs from the asker `random` to `teacher`."""
 
 TASKS = {**LADDER, "wampimuk/Asking-v0": ASKING}
 
@@ -99,11 +99,11 @@ class TaskEnv(WordLearningEnv):
     Arguments: `render_mode` and `pad`.
     """
 
-    yardstick: Yardstick
+    normalisation: ScoreNormalisation
 
-    def __init__(self, yardstick: Yardstick, *parts: Any) -> None:
+    def __init__(self, normalisation: ScoreNormalisation, *parts: Any) -> None:
         super().__init__(*parts)
-        self.yardstick, self._terms = yardstick, _mark_scaled(self.observation_space)
+        self.normalisation, self._terms = normalisation, _mark_scaled(self.observation_space)
 
     @property
     def terms(self) -> dict[str, Any]:
@@ -116,16 +116,16 @@ class TaskEnv(WordLearningEnv):
         life = self.lifetime
         trials, known = life.trials, life.known
         observation, _, *rest = super().step(action)
-        reward = self.yardstick.reward(life.trials - trials, known, life.known, life.goal, life.names)
+        reward = self.normalisation.reward(life.trials - trials, known, life.known, life.goal, life.names)
         return observation, float(reward), *rest  # type: ignore[return-value]
 
 
 class TaskVectorEnv(WordLearningVectorEnv):
-    yardstick: Yardstick
+    normalisation: ScoreNormalisation
 
-    def __init__(self, yardstick: Yardstick, *parts: Any) -> None:
+    def __init__(self, normalisation: ScoreNormalisation, *parts: Any) -> None:
         super().__init__(*parts)
-        self.yardstick, self._terms = yardstick, _mark_scaled(self.single_observation_space)
+        self.normalisation, self._terms = normalisation, _mark_scaled(self.single_observation_space)
 
     @property
     def terms(self) -> dict[str, Any]:
@@ -135,4 +135,4 @@ class TaskVectorEnv(WordLearningVectorEnv):
         return scale(super().observations())
 
     def _rewards(self, spent: np.ndarray, known_before: np.ndarray, known: np.ndarray) -> np.ndarray:
-        return self.yardstick.reward(spent, known_before, known, self.lifetimes[0].goal, self.lifetimes[0].names)
+        return self.normalisation.reward(spent, known_before, known, self.lifetimes[0].goal, self.lifetimes[0].names)

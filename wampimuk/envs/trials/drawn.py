@@ -10,9 +10,9 @@ from wampimuk.envs.core.closure import Closure, invoke
 from wampimuk.envs.options import Options
 from wampimuk.envs.trials import scenes
 from wampimuk.envs.trials.layout import TARGET, WORD, new_trial, write_trial
-from wampimuk.envs.trials.photographs import Album, draw_photograph, make_album
 from wampimuk.envs.trials.scenes import MIX, WorldArrays
 from wampimuk.envs.trials.source import Block, Gold, Source
+from wampimuk.envs.trials.whole_scenes import Album, draw_photograph, make_album
 from wampimuk.envs.worlds.generators import zipf_law
 from wampimuk.envs.worlds.world import World
 

@@ -16,7 +16,7 @@ TARGET = 0
 
 WORD = np.dtype([("acquired", "i8"), ("referent", "i4"), ("open_in", "i4")])
 """The judge's entry for a word: the trial since which it is known (0 if it is not), and its object as the learner sees
-it. `open_in` belongs to the senses, and lies here so that a trial touches less memory."""
+it. `open_in` belongs to the observation features, and lies here so that a trial touches less memory."""
 
 
 def new_trial(scene_size: int, utterance_size: int) -> np.ndarray:

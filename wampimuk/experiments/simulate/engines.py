@@ -195,9 +195,9 @@ class _Player:
             goal = words_needed(job.options.coverage, job.source.gold.names)
             self._driver = Driver(job.source, job.learner, goal, job.limit, curve_points(job.limit))
         else:
-            senses: dict[str, Any] = {"observe": job.options.observe} if engine == "env" else {}
-            senses |= chooser.senses if chooser else {}
-            self._driver = Lifetime(job.world, job.learner, job.options, source=job.source, **senses)
+            observing: dict[str, Any] = {"observe": job.options.observe} if engine == "env" else {}
+            observing |= chooser.observing if chooser else {}
+            self._driver = Lifetime(job.world, job.learner, job.options, source=job.source, **observing)
         self._driver.on_goal = self._at_goal
         self._env = WordLearningEnv(job.world, job.learner, job.options) if job.world and engine == "env" else None
 

@@ -70,13 +70,13 @@ class Child(Lifetime):
     @property
     def intervals(self) -> np.ndarray:
         """The intervals of talk so far."""
-        return self.talk.intervals[: self.talk.count[0]]
+        return self.talk.intervals[: self.talk.used[0]]
 
     def bring_to(self, now: float) -> None:
         """Make what is known, and what agents observe, true of this moment."""
         intervals = self.talk.intervals
         loop = self._tour()
-        while self._played < self.talk.count[0]:
+        while self._played < self.talk.used[0]:
             first = self._played
             self._played = self._playable_end(first, loop is not None)
             place = int(intervals["place"][first : self._played].min())  # the mix, if there is one

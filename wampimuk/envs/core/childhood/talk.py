@@ -17,7 +17,7 @@ INTERVAL = np.dtype([("start", "f8"), ("end", "f8"), ("before", "f8"), ("due", "
 
 class Talk(NamedTuple):
     intervals: np.ndarray  # INTERVAL, with room for more
-    count: np.ndarray  # (1,) the intervals so far
+    used: np.ndarray  # (1,) the intervals so far
     minutes: np.ndarray  # (1,) their total length
     pace: float  # trials a minute
 
@@ -28,14 +28,14 @@ def new_talk(most_intervals: int, pace: float) -> Talk:
 
 @inline
 def add_interval(talk: Talk, place: int, start: float, end: float) -> None:
-    interval = talk.intervals[talk.count[0]]
+    interval = talk.intervals[talk.used[0]]
     interval["start"], interval["end"] = start, end
     interval["place"] = place
     interval["before"] = talk.minutes[0]
     talk.minutes[0] = talk.minutes[0] + end - start
     # Rounding must not put off a trial that ends an interval.
     interval["due"] = int(talk.minutes[0] * talk.pace * (1 + 1e-12))
-    talk.count[0] += 1
+    talk.used[0] += 1
 
 
 @inline
@@ -47,13 +47,13 @@ def time_of(interval: Any, pace: float, trial: Any) -> Any:
 def playable_end(talk: Talk, first: int, moving: bool) -> int:
     """The end of the intervals from `first` that one call can play: in one place, or if `moving` with one mix."""
     kept = talk.intervals[first]["place"]
-    for k in range(first, talk.count[0]):
+    for k in range(first, talk.used[0]):
         place = talk.intervals[k]["place"]
         two_mixes = max(place, kept) < 0
         if place != kept and (two_mixes or not moving):
             return k
         kept = min(kept, place)
-    return talk.count[0]
+    return talk.used[0]
 
 
 def tour(talk: Talk, cursor: np.ndarray, clock: np.ndarray, loop: int, _situation: int, count: int) -> int:

@@ -1,11 +1,11 @@
-"""The scale on which a task's learning times are scored."""
+"""Score normalisation: the scale on which a task's learning times are scored."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
 
-class Yardstick(NamedTuple):
+class ScoreNormalisation(NamedTuple):
     """Two median learning times. They define the score, so they never change; a test checks them by simulation."""
 
     passive: int  # scores 0
@@ -19,6 +19,7 @@ class Yardstick(NamedTuple):
 
         Passive's time is paid out as words become known, the last ones most, and every trial is charged for.
         """
-        lacked, lacks = words + 1 - known_before, words + 1 - np.minimum(known, goal)
-        progress = np.log(lacked / lacks) / np.log((words + 1) / (words + 1 - goal))
+        unknown_before = words + 1 - known_before
+        unknown = words + 1 - np.minimum(known, goal)
+        progress = np.log(unknown_before / unknown) / np.log((words + 1) / (words + 1 - goal))
         return (self.passive * progress - trials) / (self.passive - self.best)
