@@ -27,7 +27,7 @@ from .envs.cloning import clone as clone
 from .envs.core.observer import Glimpse as Glimpse, Observer as Observer, Strengths as Strengths
 from .envs.learner import CompiledLearner as CompiledLearner, Learner as Learner, LearnerTraits as LearnerTraits
 from .envs.learner import Setting as Setting, Trial as Trial, Trials as Trials, believe as believe
-from .envs.trials.sampling import below as below, stream as stream, uniform as uniform
+from .base.sampling import below as below, stream as stream, uniform as uniform
 from .envs.trials.source import Block as Block, Gold as Gold, Source as Source
 from .envs.worlds.loading import load_world as load_world
 from .envs.worlds.world import World as World

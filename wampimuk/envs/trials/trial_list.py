@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from wampimuk.base.compiled import kernel
-from wampimuk.envs.trials.sampling import below, stream
+from wampimuk.base.sampling import below, stream
 from wampimuk.envs.trials.source import Block, Gold, Source
 
 NONE = -1  # padding, or no referent
