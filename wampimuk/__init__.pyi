@@ -22,7 +22,7 @@ from .experiments.fitting import fit as fit
 from .experiments.predictions import plan as plan, theory as theory
 from .experiments.results.exporting import export as export
 from .experiments.results.stored import load_results as load_results, report as report, save_results as save_results
-from .experiments.simulate.running import simulate as simulate
+from .experiments.simulate.simulation import simulate as simulate
 from .experiments.sweep.results import Sweep as Sweep
 from .experiments.sweep.running import sweep as sweep
 from .experiments.talk.running import lexicon as lexicon

@@ -8,11 +8,11 @@ from scipy import sparse
 from scipy.optimize import linprog
 
 import wampimuk
-from wampimuk.agents.choosers.maximin_mix import plan_world
 from wampimuk.agents.learners.fast import Fast
 from wampimuk.base.storage import data_folder
 from wampimuk.envs.core.lifetime import Lifetime
 from wampimuk.envs.options import Options
+from wampimuk.envs.theory.mixes.maximin_mix import plan_world
 from wampimuk.envs.trials.sampling import SLOT, fill_slots
 from wampimuk.experiments.simulate.engines import Job
 

@@ -6,7 +6,7 @@ from scipy.optimize import linprog
 from scipy.sparse import csr_array
 
 import wampimuk
-from wampimuk.agents.choosers import maximin_mix as programme
+from wampimuk.envs.theory.mixes import maximin_mix as programme
 
 
 def direct(matrix):

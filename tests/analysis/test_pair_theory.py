@@ -6,8 +6,8 @@ from scipy.optimize import brentq, linprog
 
 import wampimuk
 from tests.elimination import HOUSE, WORDS, drawn_trials, finished_by, pair_rate, photographed, whole_trials
-from wampimuk.envs.worlds.distractors import left_out
-from wampimuk.envs.worlds.pairs import pairs_of
+from wampimuk.envs.theory.distractors import left_out
+from wampimuk.envs.theory.pairs import pairs_of
 
 WORLD, NONE = photographed(HOUSE), np.empty(0, int)
 COUNTS = np.array([[1e5, 1, 0], [5, 0, 0], [2, 3, 5], [1, 7, 1], [0.01, 0, 3], [40, 2, 0], [3, 3, 0]])

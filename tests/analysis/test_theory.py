@@ -11,8 +11,8 @@ from scipy import integrate, stats
 
 import wampimuk
 from wampimuk import LearningTime
-from wampimuk.analysis.theory import closed_forms as theory
-from wampimuk.analysis.theory.distribution import expected_vocabulary
+from wampimuk.envs.theory import closed_forms as theory
+from wampimuk.envs.theory.distribution import expected_vocabulary
 from wampimuk.envs.worlds.generators import zipf_law
 from wampimuk.envs.worlds.time_bounds import bound, independent_root, log_all_heard, log_miss
 

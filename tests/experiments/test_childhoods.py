@@ -10,8 +10,8 @@ from scipy.stats import chisquare
 
 import wampimuk
 from wampimuk import registry
-from wampimuk.analysis.theory.distribution import expected_vocabulary
 from wampimuk.datasets.people.wordbank import read_wordbank
+from wampimuk.envs.theory.distribution import expected_vocabulary
 
 STORED = Path(__file__).parents[1] / "stored" / "childhood-1"
 MONTH = 365 * 24 / 12  # hours

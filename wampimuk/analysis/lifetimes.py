@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from wampimuk.analysis import statistics
-from wampimuk.analysis.theory.accrual import AccrualTime
-from wampimuk.analysis.theory.distribution import LearningTime
 from wampimuk.base.errors import InputError, check_choice
 from wampimuk.envs.learner import Accrual
+from wampimuk.envs.theory.accrual import AccrualTime
+from wampimuk.envs.theory.distribution import LearningTime
 
 GUESSES = {"first_guess": "right", "first_guess_control": "control", "first_guess_chance": "chance"}
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from wampimuk.analysis.theory.distribution import LearningTime
+from wampimuk.envs.theory.distribution import LearningTime
 
 _RESAMPLES = 4000
 

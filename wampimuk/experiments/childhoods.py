@@ -41,7 +41,7 @@ from wampimuk.experiments.results.stored import describe_world, keeping, package
 from wampimuk.experiments.simulate.engines import AGENT, LAPSES, LEARNER, PLACES, SIBLINGS, TRIALS, stream, watch
 from wampimuk.experiments.simulate.gathering import stack
 from wampimuk.experiments.simulate.recording import Recorded, Recorder, Recording
-from wampimuk.experiments.simulate.running import Agents, check_running, describe_learner, name_agents
+from wampimuk.experiments.simulate.simulation import Agents, check_running, describe_learner, name_agents
 from wampimuk.experiments.sweep.study import read_toml
 
 MONTH = YEAR * DAY / 12  # minutes

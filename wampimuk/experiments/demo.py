@@ -8,7 +8,7 @@ from typing import Any
 from wampimuk.analysis.reports.demonstration import write_demo
 from wampimuk.analysis.results import Results
 from wampimuk.experiments.results.several import side_by_side
-from wampimuk.experiments.simulate.running import simulate
+from wampimuk.experiments.simulate.simulation import simulate
 
 _RUNS = 40
 _CHOOSERS = {"agents": ["passive", "optimal", "online", "rl"], "observe": "informed"}

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from wampimuk.analysis.theory.closed_forms import years_needed
-from wampimuk.analysis.theory.elimination import Bounds
 from wampimuk.envs.learnable import check_visits, hidden_words
 from wampimuk.envs.options import Options, words_needed
+from wampimuk.envs.theory.closed_forms import years_needed
+from wampimuk.envs.theory.pair_bounds import Bounds
+from wampimuk.envs.theory.pairs import pairs_of
 from wampimuk.envs.worlds import identifiability
-from wampimuk.envs.worlds.pairs import pairs_of
 from wampimuk.envs.worlds.world import World
 
 

@@ -8,12 +8,6 @@ import numpy as np
 from wampimuk import registry
 from wampimuk.agents.agent import Chooser
 from wampimuk.agents.choosers.by_theory import NO_MEDIAN_FOR_PAIRS, effective, optimal, warn_of_purpose
-from wampimuk.agents.choosers.maximin_mix import plan_world
-from wampimuk.agents.choosers.pair_mix import plan_pairs
-from wampimuk.analysis.theory.accrual import AccrualTime
-from wampimuk.analysis.theory.closed_forms import floor, trials_an_hour, years_needed
-from wampimuk.analysis.theory.distribution import LearningTime
-from wampimuk.analysis.theory.elimination import Bounds
 from wampimuk.base.errors import InputError, check_choice, check_fraction, check_number
 from wampimuk.base.keywords import LearnerSpec, spelled_out
 from wampimuk.base.specs import label
@@ -21,8 +15,14 @@ from wampimuk.envs.learnable import uncounted
 from wampimuk.envs.learner import learner_traits
 from wampimuk.envs.options import SCENE_SIZE_HELP, Loading, Options
 from wampimuk.envs.scene_size import with_scene_size
+from wampimuk.envs.theory.accrual import AccrualTime
+from wampimuk.envs.theory.closed_forms import floor, trials_an_hour, years_needed
+from wampimuk.envs.theory.distribution import LearningTime
+from wampimuk.envs.theory.mixes.maximin_mix import plan_world
+from wampimuk.envs.theory.mixes.pair_mix import plan_pairs
+from wampimuk.envs.theory.pair_bounds import Bounds
+from wampimuk.envs.theory.pairs import pairs_of
 from wampimuk.envs.worlds.loading import load_ungrounded
-from wampimuk.envs.worlds.pairs import pairs_of
 from wampimuk.envs.worlds.time_bounds import bound, independent_root
 from wampimuk.envs.worlds.world import World
 from wampimuk.experiments.pair_theory import PairTheory, learnability, with_bounds

@@ -5,7 +5,7 @@ import pytest
 from scipy.optimize import brentq
 
 import wampimuk
-from wampimuk.agents.choosers.partial_mix import _median, partial_mix
+from wampimuk.envs.theory.mixes.partial_mix import _median, partial_mix
 
 SMALL = "sunlike:words=100,situations=10"
 

@@ -3,7 +3,7 @@ import pytest
 from scipy.optimize import brentq
 
 import wampimuk
-from wampimuk.agents.choosers import quickest_mix as quickest
+from wampimuk.envs.theory.mixes import quickest_mix as quickest
 
 
 def median(p):

@@ -12,7 +12,7 @@ from wampimuk.agents.rl.trainer import UPDATE, Trainer
 from wampimuk.analysis.reports import simulation as report
 from wampimuk.analysis.reports.page import Page
 from wampimuk.experiments.results.stored import keeping
-from wampimuk.experiments.simulate import running as simulation
+from wampimuk.experiments.simulate import simulation
 from wampimuk.experiments.sweep import report as sweep_report
 
 STORED = Path(__file__).parents[2] / "stored"

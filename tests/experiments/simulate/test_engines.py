@@ -7,8 +7,8 @@ import pytest
 from scipy import stats
 
 import wampimuk
-from wampimuk.analysis.theory.distribution import expected_vocabulary
-from wampimuk.envs.core.jumps import Jumps
+from wampimuk.envs.theory.distribution import expected_vocabulary
+from wampimuk.envs.theory.hearing import Jumps
 
 WORLDS = {
     "dense": np.array([[5, 1, 1], [2, 6, 1], [1, 2, 2], [1, 1, 4]]),

@@ -7,9 +7,9 @@ import pytest
 
 import wampimuk
 from wampimuk.agents.learners.forced_choice import forced_choice
-from wampimuk.analysis.theory.distribution import expected_vocabulary
 from wampimuk.base import limits
 from wampimuk.envs.core.observer import Strengths
+from wampimuk.envs.theory.distribution import expected_vocabulary
 
 WORLD = "permuted:words=20,situations=3"
 NOISY = {"scene_size": 4, "labels": 2, "chatter": 1, "absent": 0.1, "max_trials": 400}

@@ -7,10 +7,7 @@ import numpy as np
 
 from wampimuk.agents.agent import AgentTraits
 from wampimuk.agents.choosers import fixed
-from wampimuk.agents.choosers.pair_mix import plan_pairs
 from wampimuk.agents.choosers.pair_planner import PairPlanner
-from wampimuk.agents.choosers.partial_mix import partial_mix
-from wampimuk.agents.choosers.partial_pair_mix import partial_pair_mix
 from wampimuk.agents.choosers.planner import Patient, Planner
 from wampimuk.base.errors import InputError, check_choice, check_fraction
 from wampimuk.base.progress import log
@@ -18,7 +15,10 @@ from wampimuk.envs.core.observer import has_associations
 from wampimuk.envs.learnable import goal, hidden_but_for_luck, lost_by, uncounted
 from wampimuk.envs.learner import learner_traits
 from wampimuk.envs.options import Options
-from wampimuk.envs.worlds.pairs import pairs_of
+from wampimuk.envs.theory.mixes.pair_mix import plan_pairs
+from wampimuk.envs.theory.mixes.partial_mix import partial_mix
+from wampimuk.envs.theory.mixes.partial_pair_mix import partial_pair_mix
+from wampimuk.envs.theory.pairs import pairs_of
 from wampimuk.envs.worlds.world import World
 
 NO_MEDIAN_FOR_PAIRS = "the least median time is known only for hearing the words, not for ruling out their rivals"

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from wampimuk.agents.agent import AgentTraits, Chooser, View, Visit, check_mix
-from wampimuk.agents.choosers.maximin_mix import plan_world
-from wampimuk.agents.choosers.quickest_mix import quickest_mix
 from wampimuk.base import limits
 from wampimuk.base.errors import check_choice
 from wampimuk.envs.options import Options
+from wampimuk.envs.theory.mixes.maximin_mix import plan_world
+from wampimuk.envs.theory.mixes.quickest_mix import quickest_mix
 from wampimuk.envs.worlds.world import World
 
 

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from wampimuk.agents.agent import AgentTraits, View, Visit
-from wampimuk.agents.choosers.maximin_mix import solve
 from wampimuk.base.errors import check_number, check_whole
+from wampimuk.envs.theory.mixes.maximin_mix import solve
 
 
 class Online:

@@ -10,7 +10,6 @@ import pandas as pd
 from scipy import optimize, special
 
 from wampimuk.analysis.reports.page import COLOURS, Page
-from wampimuk.analysis.theory.accrual import time_for
 from wampimuk.analysis.wordbank import match_items
 from wampimuk.base.errors import InputError, check_whole
 from wampimuk.base.storage import data_folder, write_text
@@ -20,6 +19,7 @@ from wampimuk.datasets.public.conversions import spreadsheet_text
 from wampimuk.datasets.public.downloads import DATASETS
 from wampimuk.envs.childhood.routine import YEAR
 from wampimuk.envs.learner import Accrual
+from wampimuk.envs.theory.accrual import time_for
 from wampimuk.envs.worlds.loading import load_world
 from wampimuk.envs.worlds.world import World
 from wampimuk.experiments.childhoods import childhood

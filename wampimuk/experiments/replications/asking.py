@@ -16,7 +16,7 @@ from wampimuk.experiments.predictions import theory
 from wampimuk.experiments.replications.photographed import photographed
 from wampimuk.experiments.replications.rows import Row, table
 from wampimuk.experiments.results.folders import claim, try_to_publish
-from wampimuk.experiments.simulate.running import check_running, simulate
+from wampimuk.experiments.simulate.simulation import check_running, simulate
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

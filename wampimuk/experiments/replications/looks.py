@@ -24,7 +24,7 @@ from wampimuk.envs.worlds.world import World
 from wampimuk.experiments.replications.photographed import photographed
 from wampimuk.experiments.replications.rows import Row, table
 from wampimuk.experiments.results.folders import claim, try_to_publish
-from wampimuk.experiments.simulate.running import simulate
+from wampimuk.experiments.simulate.simulation import simulate
 
 _LEARNERS = {
     "cross-modal": "crossmodal",

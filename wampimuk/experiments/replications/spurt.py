@@ -16,7 +16,7 @@ from wampimuk.envs.options import words_needed
 from wampimuk.envs.worlds.loading import load_world
 from wampimuk.experiments.replications.rows import Row, table
 from wampimuk.experiments.results.folders import claim, try_to_publish
-from wampimuk.experiments.simulate.running import simulate
+from wampimuk.experiments.simulate.simulation import simulate
 
 _LOOKING = {"growing": "crossmodal:retrain=true", "frozen": "crossmodal:seeds=5", "shuffled": "shuffled:retrain=true"}
 _IDEAL, _AGENT, _COVERAGE, _SCENE = "one hearing", "passive", 0.9, 5

@@ -12,16 +12,16 @@ from wampimuk import registry
 from wampimuk.agents.agent import Chooser, View
 from wampimuk.base import limits
 from wampimuk.base.progress import log
-from wampimuk.envs.core.accrual_jumps import accrual_jumps
 from wampimuk.envs.core.driver import Driver
-from wampimuk.envs.core.elimination_jumps import EliminationJumps
-from wampimuk.envs.core.jumps import Jumps
 from wampimuk.envs.core.lifetime import Lifetime, curve_points
 from wampimuk.envs.core.observer import Observer
 from wampimuk.envs.gym.environment import WordLearningEnv, release_learner
 from wampimuk.envs.learnable import trial_limit, uncounted
 from wampimuk.envs.learner import Accrual, CompiledLearner, Learner, learner_traits
 from wampimuk.envs.options import Options, words_needed
+from wampimuk.envs.theory.accrual_jumps import accrual_jumps
+from wampimuk.envs.theory.elimination_jumps import EliminationJumps
+from wampimuk.envs.theory.hearing import Jumps
 from wampimuk.envs.trials.source import Source
 from wampimuk.envs.worlds.identifiability import accompanied
 from wampimuk.envs.worlds.world import World

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from wampimuk.agents.agent import Chooser
-from wampimuk.analysis.theory.elimination import Bounds
 from wampimuk.envs.learnable import check_visits, uncounted
 from wampimuk.envs.options import words_needed
+from wampimuk.envs.theory.pair_bounds import Bounds
+from wampimuk.envs.theory.pairs import pair_load, pairs_of
 from wampimuk.envs.worlds.identifiability import accompanied
-from wampimuk.envs.worlds.pairs import pair_load, pairs_of
 from wampimuk.experiments.simulate.engines import Job
 from wampimuk.experiments.simulate.gathering import stack
 

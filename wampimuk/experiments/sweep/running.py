@@ -22,7 +22,7 @@ from wampimuk.envs.worlds.world import World
 from wampimuk.experiments.results.folders import claim, holds, try_to_publish
 from wampimuk.experiments.results.identity import EVIDENCE, describe_world, same_world
 from wampimuk.experiments.results.stored import draw, load_cell, package_versions
-from wampimuk.experiments.simulate.running import make_observers, simulate
+from wampimuk.experiments.simulate.simulation import make_observers, simulate
 from wampimuk.experiments.sweep.cells import as_text
 from wampimuk.experiments.sweep.folder import SweepFolder
 from wampimuk.experiments.sweep.results import Sweep

@@ -22,7 +22,7 @@ from wampimuk.base.errors import InputError
 from wampimuk.base.parallel import in_parallel
 from wampimuk.base.progress import log
 from wampimuk.envs.worlds.world import World
-from wampimuk.experiments.simulate.running import simulate
+from wampimuk.experiments.simulate.simulation import simulate
 from wampimuk.experiments.sweep.cells import cell_theory
 
 

@@ -9,18 +9,18 @@ from scipy.optimize import linprog
 
 from wampimuk.agents.agent import View, Visit
 from wampimuk.agents.choosers import fixed
-from wampimuk.agents.choosers.maximin_mix import solve, solve_iterated
 from wampimuk.agents.choosers.online import Online, estimate_world
 from wampimuk.analysis import statistics
 from wampimuk.analysis.results import Results
-from wampimuk.analysis.theory.closed_forms import floor, simplex_average
-from wampimuk.analysis.theory.distribution import LearningTime
+from wampimuk.envs.theory.closed_forms import floor, simplex_average
+from wampimuk.envs.theory.distribution import LearningTime
+from wampimuk.envs.theory.mixes.maximin_mix import solve, solve_iterated
 from wampimuk.envs.worlds.loading import load_world
 from wampimuk.envs.worlds.time_bounds import bound
 from wampimuk.envs.worlds.world import World
 from wampimuk.experiments.predictions import plan
 from wampimuk.experiments.replications.rows import Row
-from wampimuk.experiments.simulate.running import simulate
+from wampimuk.experiments.simulate.simulation import simulate
 
 WORLD, BATCH, MAX_TRIALS = "permuted", 1000, 100_000
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from wampimuk.analysis.theory.closed_forms import blythe_estimate, trials_an_hour, zipf_sensitivity
-from wampimuk.analysis.theory.distribution import LearningTime
+from wampimuk.envs.theory.closed_forms import blythe_estimate, trials_an_hour, zipf_sensitivity
+from wampimuk.envs.theory.distribution import LearningTime
 from wampimuk.envs.worlds.generators import zipf_law
 from wampimuk.envs.worlds.time_bounds import bound, independent_root
 from wampimuk.envs.worlds.world import World

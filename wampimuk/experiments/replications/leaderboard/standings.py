@@ -13,8 +13,8 @@ from wampimuk.agents.choosers.online import Online
 from wampimuk.agents.learners.fast import Fast
 from wampimuk.analysis import statistics
 from wampimuk.analysis.reports.summaries import Table, show_interval, show_trials
-from wampimuk.analysis.theory.closed_forms import floor
 from wampimuk.envs.options import Options
+from wampimuk.envs.theory.closed_forms import floor
 from wampimuk.envs.worlds.world import World
 from wampimuk.experiments.replications.leaderboard.whereabouts import Followed, Whereabouts, steady
 from wampimuk.experiments.simulate.engines import Job

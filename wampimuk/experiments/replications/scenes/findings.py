@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 
 from wampimuk.agents.choosers.fixed import natural
-from wampimuk.agents.choosers.pair_mix import plan_pairs
 from wampimuk.agents.learners.eliminative import Eliminative
 from wampimuk.analysis import statistics
-from wampimuk.analysis.theory.elimination import Bounds
 from wampimuk.base import limits
 from wampimuk.envs.options import Options
+from wampimuk.envs.theory.mixes.pair_mix import plan_pairs
+from wampimuk.envs.theory.pair_bounds import Bounds
+from wampimuk.envs.theory.pairs import pair_load, pairs_of
 from wampimuk.envs.worlds import identifiability
-from wampimuk.envs.worlds.pairs import pair_load, pairs_of
 from wampimuk.envs.worlds.world import World
 from wampimuk.experiments.pair_theory import learnability
 from wampimuk.experiments.replications.rows import Row
-from wampimuk.experiments.simulate.running import simulate
+from wampimuk.experiments.simulate.simulation import simulate
 
 FOR_PAIRS = "optimal for pairs"
 AGENTS = {

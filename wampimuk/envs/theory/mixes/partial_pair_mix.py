@@ -11,8 +11,8 @@ from functools import partial
 import numpy as np
 from scipy.optimize import brentq
 
-from wampimuk.agents.choosers.partial_mix import improved
-from wampimuk.envs.worlds.pairs import pairs_of
+from wampimuk.envs.theory.mixes.partial_mix import improved
+from wampimuk.envs.theory.pairs import pairs_of
 from wampimuk.envs.worlds.world import World
 
 _NEGLIGIBLE = 0.01  # a share of the time

@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from wampimuk.base import limits
 from wampimuk.base.compiled import compiled, inline
 from wampimuk.base.errors import InputError
-from wampimuk.envs.worlds.distractors import left_out
+from wampimuk.envs.theory.distractors import left_out
 from wampimuk.envs.worlds.world import World
 
 HEARING = -1

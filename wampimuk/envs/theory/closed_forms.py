@@ -5,7 +5,7 @@ The root of Eq. 2 and its bound f are in `time_bounds`; the distribution of the 
 
 import numpy as np
 
-from wampimuk.analysis.theory.distribution import LearningTime
+from wampimuk.envs.theory.distribution import LearningTime
 from wampimuk.envs.worlds.generators import zipf_law
 from wampimuk.envs.worlds.world import World
 

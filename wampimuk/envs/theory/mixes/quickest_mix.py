@@ -16,8 +16,8 @@ from scipy import special
 from scipy.optimize import brentq, minimize
 from scipy.sparse import sparray
 
-from wampimuk.agents.choosers.maximin_mix import plan_world
 from wampimuk.base.errors import InputError
+from wampimuk.envs.theory.mixes.maximin_mix import plan_world
 from wampimuk.envs.worlds.time_bounds import log_all_heard
 from wampimuk.envs.worlds.world import World
 

@@ -11,9 +11,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from wampimuk.base.compiled import kernel
-from wampimuk.envs.core.jumps import MOST, count_trials
+from wampimuk.envs.theory.hearing import MOST, count_trials
+from wampimuk.envs.theory.pairs import sightings
 from wampimuk.envs.trials.sampling import stream, uniform
-from wampimuk.envs.worlds.pairs import sightings
 from wampimuk.envs.worlds.world import World
 
 

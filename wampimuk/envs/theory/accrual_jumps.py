@@ -7,7 +7,7 @@ ones are spread evenly before that. So going back from the last word, those that
 import numpy as np
 
 from wampimuk.base.compiled import compiled
-from wampimuk.envs.core.jumps import MOST, count_trials
+from wampimuk.envs.theory.hearing import MOST, count_trials
 
 
 def accrual_jumps(p: np.ndarray, hits: int, rng: np.random.Generator) -> np.ndarray:

@@ -10,9 +10,9 @@ import math
 import numpy as np
 from scipy.optimize import brentq
 
-from wampimuk.analysis.theory.distribution import SURELY, few_enough
 from wampimuk.base.errors import check_fraction
-from wampimuk.envs.worlds.pairs import HEARING, Pairs
+from wampimuk.envs.theory.distribution import SURELY, few_enough
+from wampimuk.envs.theory.pairs import HEARING, Pairs
 from wampimuk.envs.worlds.time_bounds import independent_root
 
 

@@ -16,7 +16,7 @@ from scipy.optimize import brentq
 from scipy.sparse import sparray
 from scipy.special import gammainccinv
 
-from wampimuk.agents.choosers.quickest_mix import Timing, lacking, one_short, quickest_mix, settle
+from wampimuk.envs.theory.mixes.quickest_mix import Timing, lacking, one_short, quickest_mix, settle
 from wampimuk.envs.worlds.world import World
 
 _FAINT = 1e-5  # a situation that expects fewer trials than this in a lifetime is dropped

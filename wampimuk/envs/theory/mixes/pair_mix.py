@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from wampimuk.agents.choosers.maximin_mix import Solution, solve, verified
-from wampimuk.envs.worlds.pairs import pairs_of
+from wampimuk.envs.theory.mixes.maximin_mix import Solution, solve, verified
+from wampimuk.envs.theory.pairs import pairs_of
 from wampimuk.envs.worlds.world import World
 
 

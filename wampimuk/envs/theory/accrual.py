@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from wampimuk.analysis.theory.distribution import LearningTime, few_enough
 from wampimuk.envs.learner import Accrual
+from wampimuk.envs.theory.distribution import LearningTime, few_enough
 
 
 def exposure(accrual: Accrual, time: Any) -> np.ndarray:

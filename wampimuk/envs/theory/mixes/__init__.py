@@ -1,0 +1,1 @@
+"""Solvers for the best fixed mix of situations."""
