@@ -19,9 +19,9 @@ from wampimuk.analysis.scores import Evaluation
 from wampimuk.cli.main import application
 from wampimuk.envs.worlds.loading import GENERATORS
 from wampimuk.experiments.pair_theory import PairTheory
-from wampimuk.experiments.predictions import MedianPlan, Plan, Theory
+from wampimuk.experiments.predictions import MedianPlan, Plan, Prediction
 
-RETURNED = Theory, PairTheory, Plan, MedianPlan, Fit, ResponseFit, Designed, Lexicons, Childhoods, Evaluation
+RETURNED = Prediction, PairTheory, Plan, MedianPlan, Fit, ResponseFit, Designed, Lexicons, Childhoods, Evaluation
 
 
 def on_files(files, config):

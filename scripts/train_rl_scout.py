@@ -19,7 +19,8 @@ from wampimuk.base.storage import save_arrays
 from wampimuk.envs.core.loop import KNOWN
 from wampimuk.envs.options import Options
 from wampimuk.envs.worlds.time_bounds import independent_root
-from wampimuk.experiments.simulate.engines import Job
+from wampimuk.experiments.simulate.engine_choice import run_job
+from wampimuk.experiments.simulate.job import Job
 
 ROUNDS, WORLDS, LIFETIMES = 3, 100, 5  # worlds in a round, and lifetimes in a world
 UNITS, DECAY, ITERATIONS = 24, 2e-5, 150
@@ -66,7 +67,7 @@ class Diarist(RlScout):
 def live(world, layers, rng):
     """Yields a sample of each lifetime's visits: their inputs, trials, rewards and weights."""
     agent, limit = Diarist(**layers), int(PATIENCE * independent_root(world.marginal(natural(world).mix), 0.5))
-    for outcome in Job(world, agent, Fast(), Options(max_trials=limit), rng.integers(2**32)).outcomes(range(LIFETIMES)):
+    for outcome in run_job(Job(world, agent, Fast(), Options(max_trials=limit), rng.integers(2**32)), range(LIFETIMES)):
         diary = agent.diary[: agent.visits[0]]
         inputs, (due, start, known) = diary[:, :INPUTS], diary[:, INPUTS:].T
         trials, rewards = np.diff(start, append=outcome.trials), np.diff(known, append=outcome.known)

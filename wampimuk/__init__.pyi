@@ -5,13 +5,15 @@ from .agents.rl.adapter import to_sb3 as to_sb3
 from .agents.rl.conversion import save_policy as save_policy
 from .agents.rl.loading import load_policy as load_policy
 from .analysis.results import Results as Results
-from .analysis.theory.distribution import LearningTime as LearningTime
 from .base.errors import InputError as InputError
 from .datasets.images import read_images as read_images
 from .envs.asking.asker import Asker as Asker, Sight as Sight
 from .envs.core.observer import Glimpse as Glimpse, Observer as Observer
 from .envs.learner import CompiledLearner as CompiledLearner, Learner as Learner, LearnerTraits as LearnerTraits
 from .envs.learner import Setting as Setting, Trial as Trial, Trials as Trials, believe as believe
+from .envs.theory.conditions import Conditions as Conditions
+from .envs.theory.distribution import LearningTime as LearningTime
+from .envs.theory.interface import Jumps as Jumps, Theory as Theory, TimeBounds as TimeBounds
 from .envs.trials.source import Block as Block, Gold as Gold, Source as Source
 from .envs.worlds.loading import load_world as load_world
 from .envs.worlds.world import World as World

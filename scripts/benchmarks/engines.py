@@ -14,7 +14,8 @@ from wampimuk.base.storage import data_folder
 from wampimuk.envs.core.lifetime import Lifetime
 from wampimuk.envs.options import Options
 from wampimuk.envs.theory.mixes.maximin_mix import plan_world
-from wampimuk.experiments.simulate.engines import Job
+from wampimuk.experiments.simulate.engine_choice import run_job
+from wampimuk.experiments.simulate.job import Job
 
 ENV = "wampimuk/WordLearning-v0"
 
@@ -48,7 +49,7 @@ def jumps():
     job, rng = Job(world, wampimuk.FixedMix([1]), Fast(), Options(), 0), np.random.default_rng(0)
     bare = bare_lifetime(world, 10**9)
     ours, loop, draws = race(
-        lambda: list(job.outcomes(range(100, 100 + runs))),
+        lambda: list(run_job(job, range(100, 100 + runs))),
         bare,
         lambda: [rng.standard_exponential(60_000).size for _ in range(runs)],
     )

@@ -9,7 +9,8 @@ from benchmarks.learners import kernel_alone
 import wampimuk
 from wampimuk.base.storage import data_folder
 from wampimuk.envs.options import Options
-from wampimuk.experiments.simulate.engines import Job
+from wampimuk.experiments.simulate.engine_choice import run_job
+from wampimuk.experiments.simulate.job import Job
 from wampimuk.registry import make_learner
 
 
@@ -20,7 +21,7 @@ def rows():
     scenes = world.photographs.counts
     job = Job(world, wampimuk.FixedMix(world.uniform_mix), make_learner("eliminative"), Options(learnable=True), 0)
     ours, draws = race(
-        lambda: list(job.outcomes(range(runs))),
+        lambda: list(run_job(job, range(runs))),
         lambda: [rng.standard_exponential(scenes.nnz).size for _ in range(runs)],
     )
     work = f"One passive `eliminative` lifetime on ADE20K's whole scenes: cost over {scenes.nnz:,} exponentials"

@@ -15,6 +15,7 @@ from wampimuk.envs.core.lifetime import Lifetime
 from wampimuk.envs.core.senses import FEATURES, Heard
 from wampimuk.envs.gym.environment import reward_for
 from wampimuk.envs.options import Options
+from wampimuk.envs.theory.conditions import checked_marginal
 from wampimuk.envs.worlds.world import World
 
 
@@ -180,15 +181,7 @@ class Chooser:
 
     def marginal(self, world: World, needed: int, uncounted: Any = ()) -> np.ndarray:
         """Each word's probability under its fixed mix, which must be able to meet `needed` of those that count."""
-        mix = self.traits.mix
-        if len(mix) != len(world.situations):
-            raise InputError(f"the mix has {len(mix)} weights, but the world {len(world.situations)} situations")
-        p = world.marginal(mix)
-        never = np.setdiff1d(np.flatnonzero(p == 0), uncounted)
-        if len(p) - len(uncounted) - len(never) < needed:
-            others = f" and {len(never) - 1:,} other words" if len(never) > 1 else ""
-            raise InputError(f"this mix can never meet {world.words[never[0]]!r}{others}: give their situations weight")
-        return p
+        return checked_marginal(world, self.traits.mix, needed, uncounted)
 
 
 def check_mix(weights: Any) -> np.ndarray:

@@ -9,9 +9,8 @@ import pandas as pd
 
 from wampimuk.analysis import statistics
 from wampimuk.base.errors import InputError, check_choice
-from wampimuk.envs.learner import Accrual
-from wampimuk.envs.theory.accrual import AccrualTime
 from wampimuk.envs.theory.distribution import LearningTime
+from wampimuk.envs.theory.stored import TabulatedTime, restored
 
 GUESSES = {"first_guess": "right", "first_guess_control": "control", "first_guess_chance": "chance"}
 
@@ -56,32 +55,35 @@ class Lifetimes:
 
     @cached_property
     def pair_bounds(self) -> dict[str, pd.DataFrame]:
-        """If the learner eliminates: for each fixed mix, the `lower` and `upper` trials for each share of lifetimes."""
+        """If theory bounds the time: for each fixed mix, the `lower` and `upper` trials for each share of lifetimes."""
         agents = self.tables["pair_bounds"]["agent"].unique() if "pair_bounds" in self.tables else ()
         return {agent: self.rows("pair_bounds", agent).set_index("share")[["lower", "upper"]] for agent in agents}
 
     @property
     def theory_applies(self) -> bool:
         """Whether `ideal` predicts these times. For other learners it is a bound: none learns a word unheard."""
-        return bool(self.settings.get("ideal", self.settings["learner"] == "fast")) or "hits" in self.settings
+        settings = self.settings
+        is_ideal = settings.get("ideal", settings["learner"] == "fast")
+        return bool(is_ideal or "theory_times" in settings or restored(settings))
 
     @cached_property
     def ideal(self) -> dict[str, LearningTime]:
-        """The `fast` learner's time under each fixed mix, or the accumulator's. There is none for several labels."""
+        """The time under each fixed mix by the learner's own theory, or else the `fast` learner's, with one label."""
+        if "theory_times" in self.settings:
+            return {agent: TabulatedTime(table) for agent, table in self.settings["theory_times"].items()}
         options = self.settings["options"]
-        marginals = {agent: self.counted_marginal(agent) for agent in self.agents if options["labels"] == 1}
-        return {agent: self._time(agent, p, options["coverage"]) for agent, p in marginals.items() if p is not None}
+        if options["labels"] > 1:
+            return {}
+        fixed = [agent for agent in self.agents if self.marginal(agent) is not None]
+        time_from = restored(self.settings)
+        if time_from:
+            return {agent: time_from(self.rows("marginals", agent)) for agent in fixed}
+        return {agent: LearningTime(self.counted_marginal(agent), options["coverage"]) for agent in fixed}
 
     @cached_property
     def theory_medians(self) -> dict[str, int]:
         """The median time of each agent for which theory predicts it, and does not only bound it."""
         return {agent: time.quantile(0.5) for agent, time in self.ideal.items()} if self.theory_applies else {}
-
-    def _time(self, agent: str, p: np.ndarray, coverage: float) -> LearningTime:
-        if "hits" not in self.settings:
-            return LearningTime(p, coverage)
-        chances = self.rows("marginals", agent)["effective"].to_numpy()
-        return AccrualTime(p, coverage, Accrual(self.settings["hits"], chances))
 
     @cached_property
     def alphas(self) -> dict[str, float]:
@@ -151,7 +153,8 @@ class Lifetimes:
 
     def summary(self, level: float = 0.95) -> pd.DataFrame:
         """Each agent's median and speed-up, with intervals. `inf` means beyond `max_trials`, and NaN too few runs."""
-        stopped, rows = self.runs["trials"][self.runs["censored"]], []
+        stopped = self.runs["trials"][self.runs["censored"]]
+        rows = []
         limit = stopped.min() if len(stopped) else self.settings["options"]["max_trials"]
         for agent in self.agents:
             times = self.times(agent)

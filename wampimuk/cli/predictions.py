@@ -67,7 +67,7 @@ def _print_hidden(found: Any) -> None:
 
 def _explain(found: Any, epsilon: float, pace: float) -> list[tuple[str, Any, str]]:
     share = f"{100 * (1 - epsilon):g}% of learners"
-    moments = "approximate" if hasattr(found.distribution, "accrual") and found.distribution.accrual.growth else "exact"
+    moments = "exact" if found.distribution.exact_moments else "approximate"
     meanings = {
         "words": "",
         "situations": "",

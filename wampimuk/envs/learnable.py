@@ -1,6 +1,5 @@
-"""Which words a learner can learn in a world, said before a run."""
+"""What can be said of a learner before a run: its theory, and which words it can learn in a world."""
 
-import math
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import compress
@@ -14,7 +13,11 @@ from wampimuk.base.errors import InputError, check_number
 from wampimuk.base.progress import log
 from wampimuk.datasets.counts.photographs import narrowed
 from wampimuk.envs.learner import learner_traits
-from wampimuk.envs.options import Options, words_needed
+from wampimuk.envs.options import Options
+from wampimuk.envs.theory.conditions import Conditions
+from wampimuk.envs.theory.elimination import Elimination
+from wampimuk.envs.theory.hearing import Hearing
+from wampimuk.envs.theory.interface import Theory
 from wampimuk.envs.worlds import identifiability
 from wampimuk.envs.worlds.world import World
 
@@ -24,17 +27,40 @@ Finder = Callable[[Any, World, Options], np.ndarray]
 _ADVICE = "--learnable counts among the words that it can learn"
 
 
+def theory_of(learner: Any) -> Theory | None:
+    """The theory that the learner names, or else the one that its promises imply."""
+    traits = learner_traits(learner)
+    if traits.theory is not None:
+        if not isinstance(traits.theory, Theory):
+            raise InputError(f"the trait theory must be an instance of wampimuk.Theory, not {traits.theory!r}")
+        return traits.theory
+    if traits.ideal:
+        return Hearing()
+    if traits.eliminates:
+        return Elimination()
+    return None
+
+
+def conditions_for(learner: Any, world: World, options: Options) -> Conditions:
+    """What its theory is asked about. It is an error if coverage would have no word to count."""
+    hidden = hidden_words(learner, world, options)
+    if options.learnable and len(hidden) == len(world.words):
+        raise InputError(f"this learner can learn no word here ({_example(hidden, world, options)})")
+    return Conditions(world, options, hidden)
+
+
 def hidden_words(learner: Any, world: World, options: Options) -> np.ndarray:
     """The words that it declares it can never know. A learner that declares nothing, or that guesses, may yet hit on a
     word that has a companion. On whole scenes, and for `learnable`, such luck is not counted on.
     """
     declared = _declared(learner, world, options)
-    # A cue can tell a word from its companion, but for a learner that eliminates only by ruling the companion out.
-    if options.cue and (options.follows == options.labels == 1 or not learner_traits(learner).eliminates):
+    if declared is not None:
+        return declared
+    if options.cue or learner_traits(learner).told:
         return identifiability.NONE
-    if declared is None and not learner_traits(learner).told and (world.whole or options.learnable):
+    if world.whole or options.learnable:
         return identifiability.accompanied(world, options)
-    return identifiability.NONE if declared is None else declared
+    return identifiability.NONE
 
 
 def hidden_but_for_luck(learner: Any, world: World, options: Options) -> np.ndarray:
@@ -42,36 +68,32 @@ def hidden_but_for_luck(learner: Any, world: World, options: Options) -> np.ndar
     return hidden_words(learner, world, replace(options, learnable=True))
 
 
-def goal(world: World, options: Options, hidden: np.ndarray) -> int:
-    """How many words end a lifetime, if these are hidden."""
-    counted = len(world.words) - len(hidden) if options.learnable else len(world.words)
-    return words_needed(options.coverage, counted)
-
-
 def _declared(learner: Any, world: World, options: Options) -> np.ndarray | None:
+    """The words that its theory, or else its trait `unlearnable`, says it can never know. None if neither says."""
+    theory = theory_of(learner)
+    by_theory = theory.unlearnable(world, options) if theory else None
+    if by_theory is not None:
+        return np.asarray(by_theory, np.int64)
     find = learner_traits(learner).unlearnable
-    return find(world, options) if find else None
+    if find is None or options.cue:  # a cue can tell a word from its companion
+        return None
+    return find(world, options)
 
 
 def uncounted(learner: Any, world: World, options: Options) -> np.ndarray:
     """The words that coverage leaves out."""
-    hidden = hidden_words(learner, world, options) if options.learnable else identifiability.NONE
-    if len(hidden) == len(world.words):
-        raise InputError(f"this learner can learn no word here ({_example(hidden, world, options)})")
-    return hidden
+    return conditions_for(learner, world, options).hidden if options.learnable else identifiability.NONE
 
 
 def trial_limit(learner: Any, world: World, options: Options) -> int:
     """That of the options, where the default is stretched for a learner that says it needs many hearings."""
-    limit, traits = options.trial_limit(world), learner_traits(learner)
+    usual = options.trial_limit(world)
     if options.max_trials:
-        return limit
-    if not traits.accumulates:
-        return int(min(limit * check_number("slowness", traits.slowness, 1), limits.TRIALS))
-    hits, chances, growth, at = traits.accumulates(world.words)
-    slowing = 1 / chances.min()
-    wait = at * math.exp(min(math.log(slowing) / growth, 100)) if growth else 0  # until every hearing is effective
-    return int(min(limit * hits * (1 if growth else slowing) + wait, limits.TRIALS))
+        return usual
+    theory = theory_of(learner)
+    limit = theory.trial_limit(world, usual) if theory else usual
+    slowness = check_number("slowness", learner_traits(learner).slowness, 1)
+    return int(min(limit * slowness, limits.TRIALS))
 
 
 def check_learnable(learner: Any, world: World, options: Options) -> None:
@@ -97,11 +119,13 @@ def _beyond_reach(hidden: np.ndarray, world: World, options: Options) -> bool:
     # Someone who sets a limit of trials may want the curves of lifetimes that cannot finish.
     if options.learnable or options.max_trials is not None:
         return False
-    return len(world.words) - len(hidden) < goal(world, options, hidden)
+    conditions = Conditions(world, options, hidden)
+    return conditions.learnable < conditions.goal
 
 
 def _why_hidden(hidden: np.ndarray, learner: Any, world: World, options: Options) -> str:
-    words, left = len(world.words), len(world.words) - len(hidden)
+    words = len(world.words)
+    left = words - len(hidden)
     fate = "can only guess at" if _declared(learner, world, options) is None else "can never learn"
     where = "in whole scenes" if world.whole else f"at scene size {options.scene_size}"
     cause = (
@@ -117,7 +141,8 @@ def check_visits(
     agent: str, mix: np.ndarray, learner: Any, world: World, options: Options, advice: str = ", or give --max-trials"
 ) -> None:
     """Refuse a fixed mix that keeps away from the only places where enough of the words could be learned."""
-    if not (loss := lost_by(mix, learner, world, options)):
+    loss = lost_by(mix, learner, world, options)
+    if not loss:
         return
     cause = f"{agent} can never finish: {loss}"
     if options.max_trials is None:
@@ -129,11 +154,15 @@ def lost_by(mix: np.ndarray, learner: Any, world: World, options: Options, find:
     """In words, what a mix keeps the learner from, if that leaves the goal out of reach."""
     if mix.all() or learner_traits(learner).told:
         return None
-    met, seen = world.marginal(mix) > 0, _visited(world, mix > 0)
-    hidden, there = find(learner, world, options), find(learner, seen, options)
-    lost = there[~np.isin(np.flatnonzero(met)[there], hidden)]
+    met = world.marginal(mix) > 0
+    seen = _visited(world, mix > 0)
+    hidden = find(learner, world, options)
+    hidden_there = find(learner, seen, options)  # numbered among the words that are met
+    if met.sum() - len(hidden_there) >= Conditions(world, options, hidden).goal:
+        return None
+    lost = hidden_there[~np.isin(np.flatnonzero(met)[hidden_there], hidden)]
     unmet = np.setdiff1d(np.flatnonzero(~met), hidden)
-    if met.sum() - len(there) >= goal(world, options, hidden) or not len(lost) + len(unmet):
+    if not len(lost) + len(unmet):
         return None
     example = _example(lost, seen, options) if len(lost) else f"{world.words[unmet[0]]!r}: never met"
     return (

@@ -10,6 +10,7 @@ import numpy as np
 from wampimuk.base.compiled import inline
 from wampimuk.base.specs import declared
 from wampimuk.envs.options import Options
+from wampimuk.envs.theory.interface import Theory
 from wampimuk.envs.worlds.world import World
 
 
@@ -32,15 +33,6 @@ class Setting:
         return min(self.utterance_size, self.words) * min(self.scene_size, self.objects)
 
 
-class Accrual(NamedTuple):
-    """A word is known after `hits` effective hearings. One on trial t is so with chance `chances` (t / at)^growth."""
-
-    hits: int
-    chances: np.ndarray  # (words,) past 1 they count as 1, once growth is applied
-    growth: float = 0.0
-    at: float = 1.0
-
-
 @dataclass(frozen=True, kw_only=True)
 class LearnerTraits:
     """What a learner says of itself, as its attribute `traits`. These are promises, which nothing checks."""
@@ -57,8 +49,8 @@ class LearnerTraits:
     choice: str | float = "proportional"  # how it picks at a test, unless it is told otherwise
     smoothing: float = 0.0  # at a test, this is added to the strength of every object offered
     recalls: bool = False  # its strengths are chances of recall, and at a test it guesses with what they leave of 1
-    # From the words' spellings to how it counts their hearings, if that is all it does. Theory and jumps then apply.
-    accumulates: Callable[[Sequence[str]], "Accrual"] | None = None
+    theory: Theory | None = None  # of its learning time; `ideal` and `eliminates` each imply their own
+    reads_spellings: bool = False  # what it does with a word depends on `Setting.spellings`
     # If it keeps one guess for a word while that is recalled and present, and otherwise guesses any object present:
     # from the learner and numbers of confirmations to the chances of recall. `fit`'s likelihood is then exact.
     verifies: Callable[[Any, np.ndarray], np.ndarray] | None = None

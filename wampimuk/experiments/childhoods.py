@@ -38,10 +38,11 @@ from wampimuk.envs.trials.source import Source
 from wampimuk.envs.worlds.loading import load_world
 from wampimuk.envs.worlds.world import World
 from wampimuk.experiments.results.stored import describe_world, keeping, package_versions
-from wampimuk.experiments.simulate.engines import AGENT, LAPSES, LEARNER, PLACES, SIBLINGS, TRIALS, stream, watch
+from wampimuk.experiments.simulate.engines import watch
 from wampimuk.experiments.simulate.gathering import stack
 from wampimuk.experiments.simulate.recording import Recorded, Recorder, Recording
 from wampimuk.experiments.simulate.simulation import Agents, check_running, describe_learner, name_agents
+from wampimuk.experiments.simulate.streams import AGENT, LAPSES, LEARNER, PLACES, SIBLINGS, TRIALS, stream
 from wampimuk.experiments.sweep.study import read_toml
 
 MONTH = YEAR * DAY / 12  # minutes

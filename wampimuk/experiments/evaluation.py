@@ -17,7 +17,9 @@ from wampimuk.base.errors import InputError, check_choice, check_whole
 from wampimuk.base.keywords import spelled_out
 from wampimuk.base.specs import label
 from wampimuk.envs.gym.tasks import ASKING, TASKS, Task
-from wampimuk.experiments.simulate.engines import WORLD, Job, stream
+from wampimuk.experiments.simulate.engine_choice import run_job
+from wampimuk.experiments.simulate.job import Job
+from wampimuk.experiments.simulate.streams import WORLD, stream
 
 _HELD_OUT = 2**64  # past any seed that stable-baselines3, torch or a person would train with
 
@@ -100,7 +102,7 @@ def simulated(spec: Any, task: Task, seed: int, count: int) -> tuple[np.ndarray,
     if options.asks:
         told = "the lexicon, and which words are known" if options.asker.teaches else "the learner's answers"
     job = Job(world, spec if renew else agent, learner, options, seed, renew=renew)
-    return np.array([np.inf if each.censored else each.trials for each in job.outcomes(range(count))], float), told
+    return np.array([np.inf if each.censored else each.trials for each in run_job(job, range(count))], float), told
 
 
 def _wants_masks(function: Callable[..., Any]) -> bool:

@@ -1,22 +1,21 @@
-"""`theory` for a learner that must work out the referent."""
+"""What `theory` gives where there is no distribution: the words that can be learned, and bounds on the time."""
 
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from wampimuk.envs.learnable import check_visits, hidden_words
-from wampimuk.envs.options import Options, words_needed
+from wampimuk.envs.learnable import hidden_words
+from wampimuk.envs.options import Options
 from wampimuk.envs.theory.closed_forms import years_needed
-from wampimuk.envs.theory.pair_bounds import Bounds
-from wampimuk.envs.theory.pairs import pairs_of
+from wampimuk.envs.theory.interface import TimeBounds
 from wampimuk.envs.worlds import identifiability
 from wampimuk.envs.worlds.world import World
 
 
 @dataclass(frozen=True)
 class PairTheory:
-    """Which words can be learned, and in how many trials. Those are None unless the learner `eliminates`."""
+    """Which words can be learned, and in how many trials. Those are None unless its theory has bounds."""
 
     words: int
     situations: int
@@ -32,9 +31,11 @@ class PairTheory:
 
 
 def learnability(world: World, learner: Any, options: Options) -> PairTheory:
-    words, hidden = len(world.words), hidden_words(learner, world, options)
+    words = len(world.words)
+    hidden = hidden_words(learner, world, options)
     excluding = words - len(identifiability.held_back_by_twins(world, options))
-    companions, photographs = identifiability.companions(world, options), world.whole and world.photographs
+    companions = identifiability.companions(world, options)
+    photographs = world.whole and world.photographs
     common = photographs.counts.sign().sum(axis=1) if photographs else world.marginal(world.uniform_mix)
     hiders = {}
     for word in hidden[np.argsort(-common[hidden], kind="stable")]:
@@ -43,15 +44,14 @@ def learnability(world: World, learner: Any, options: Options) -> PairTheory:
     return PairTheory(words, len(world.situations), words - len(hidden), excluding, hiders)
 
 
-def with_bounds(
-    world: World, learner: Any, options: Options, agent: str, mix: np.ndarray, epsilon: float, pace: float
-) -> PairTheory:
-    found = learnability(world, learner, options)
-    if not found.learnable:
-        return found
-    check_visits(agent, mix, learner, world, options, advice="")
-    pairs = pairs_of(world, options.scene_size, hidden_words(learner, world, options))
-    bounds = Bounds(pairs, mix, words_needed(options.coverage, found.learnable))
-    slowest, (lower, upper) = pairs.named(bounds.worst, world), bounds.trials(epsilon)
-    years: dict[str, Any] = {"years_lower": years_needed(lower, pace), "years_upper": years_needed(upper, pace)}
-    return replace(found, p_min=bounds.p_min, slowest=slowest, lower=lower, upper=upper, **years)
+def with_bounds(found: PairTheory, bounds: TimeBounds, epsilon: float, pace: float) -> PairTheory:
+    lower, upper = bounds.trials(epsilon)
+    return replace(
+        found,
+        p_min=bounds.p_min,
+        slowest=bounds.slowest,
+        lower=lower,
+        upper=upper,
+        years_lower=years_needed(lower, pace),
+        years_upper=years_needed(upper, pace),
+    )

@@ -1,36 +1,32 @@
 """`theory` and `plan`: what can be said about a world without simulating it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, Unpack, overload
 
 import numpy as np
 
 from wampimuk import registry
 from wampimuk.agents.agent import Chooser
-from wampimuk.agents.choosers.by_theory import NO_MEDIAN_FOR_PAIRS, effective, optimal, warn_of_purpose
+from wampimuk.agents.choosers.by_theory import NO_MEDIAN_FOR_PAIRS, optimal, warn_of_purpose
 from wampimuk.base.errors import InputError, check_choice, check_fraction, check_number
 from wampimuk.base.keywords import LearnerSpec, spelled_out
 from wampimuk.base.specs import label
-from wampimuk.envs.learnable import uncounted
+from wampimuk.envs.learnable import check_visits, conditions_for, hidden_words, theory_of
 from wampimuk.envs.learner import learner_traits
 from wampimuk.envs.options import SCENE_SIZE_HELP, Loading, Options
 from wampimuk.envs.scene_size import with_scene_size
-from wampimuk.envs.theory.accrual import AccrualTime
-from wampimuk.envs.theory.closed_forms import floor, trials_an_hour, years_needed
+from wampimuk.envs.theory.closed_forms import trials_an_hour, years_needed
+from wampimuk.envs.theory.conditions import Conditions
 from wampimuk.envs.theory.distribution import LearningTime
-from wampimuk.envs.theory.mixes.maximin_mix import plan_world
-from wampimuk.envs.theory.mixes.pair_mix import plan_pairs
-from wampimuk.envs.theory.pair_bounds import Bounds
-from wampimuk.envs.theory.pairs import pairs_of
+from wampimuk.envs.theory.interface import Theory
 from wampimuk.envs.worlds.loading import load_ungrounded
-from wampimuk.envs.worlds.time_bounds import bound, independent_root
 from wampimuk.envs.worlds.world import World
 from wampimuk.experiments.pair_theory import PairTheory, learnability, with_bounds
 
 
 @dataclass(frozen=True)
-class Theory:
-    """`fast` or the `accumulator` under a fixed mix, in trials. docs/theory.md says which values are exact."""
+class Prediction:
+    """A learner's time under a fixed mix, in trials. docs/theory.md says which values are exact."""
 
     words: int
     situations: int
@@ -62,7 +58,7 @@ def theory(
     pace: float = ...,
     alpha: float = ...,
     **reading: Unpack[Loading],
-) -> Theory: ...
+) -> Prediction: ...
 @overload
 def theory(
     world: Any,
@@ -88,8 +84,8 @@ def theory(
     pace: Annotated[float, "Trials an hour, for the conversion to years."] = 206,
     alpha: Annotated[float, "Chance that a hearing succeeds, for the memoryless reference."] = 1.0,
     **reading: Unpack[Loading],
-) -> Theory | PairTheory:
-    """Predict the time of `fast` or the `accumulator`. With `alpha` below 1, a hearing that fails leaves no trace.
+) -> Prediction | PairTheory:
+    """Predict a learner's time, if it has a theory. With `alpha` below 1, a hearing that fails leaves no trace.
 
     For a learner that eliminates, say which words it can learn, and bound its time to `coverage` of those.
     """
@@ -97,49 +93,65 @@ def theory(
     check_fraction("epsilon", epsilon)
     check_number("pace", pace, 1e-9)
     pupil = registry.make_learner(learner)
+    its_theory = theory_of(pupil)
     traits = learner_traits(pupil)
-    counts = traits.ideal or bool(traits.accumulates)
-    if not (counts or traits.eliminates or (traits.steady and traits.unlearnable)):
+    if not (its_theory or (traits.steady and traits.unlearnable)):
         raise InputError(
             f"there is theory only for learners such as fast, accumulator and eliminative: simulate {label(learner)}"
         )
-    if alpha < 1 and not traits.ideal:
+    if alpha < 1 and not (its_theory and its_theory.one_hearing_suffices):
         raise InputError("alpha gives the memoryless reference, which is for the fast learner only")
     loaded, options = _load(world, reading, pupil, scene_size, coverage)
-    made = Chooser(registry.make_agent(agent, loaded, options, pupil), options)
-    if not (counts or traits.eliminates):
+    chooser = Chooser(registry.make_agent(agent, loaded, options, pupil), options)
+    if not its_theory:
         return learnability(loaded, pupil, options)
-    if made.traits.mix is None:
+    _check_applies(its_theory, learner, loaded, options)
+    mix = chooser.traits.mix
+    if mix is None:
         raise InputError(f"there is theory only for a fixed mix, such as passive, natural or optimal: simulate {agent}")
-    warn_of_purpose(label(agent), made.agent, options)
-    if not counts:
-        made.marginal(loaded, 1)
-        return with_bounds(loaded, pupil, options, label(agent), made.traits.mix, epsilon, pace)
-    words, full = len(loaded.words), coverage == 1
-    p = alpha * made.marginal(loaded, words if full else 1)
-    time, full = _time(loaded, pupil, p, coverage), full and traits.ideal  # the paper's forms are for one hearing
+    warn_of_purpose(label(agent), chooser.agent, options)
+    chooser.marginal(loaded, 1)  # refuses a mix that does not fit the world
+    conditions = Conditions(loaded, options, hidden_words(pupil, loaded, options))
+    if not conditions.learnable:
+        return learnability(loaded, pupil, options)
+    if alpha < 1:
+        conditions = replace(conditions, world=loaded.thinned(np.full(len(loaded.words), alpha)))
+    time = its_theory.time(conditions, mix)
+    if time:
+        return _prediction(its_theory, conditions, mix, time, epsilon, pace)
+    check_visits(label(agent), mix, pupil, loaded, options, advice="")
+    found = learnability(loaded, pupil, options)
+    bounds = its_theory.bounds(conditions, mix)
+    return with_bounds(found, bounds, epsilon, pace) if bounds else found
+
+
+def _prediction(
+    theory: Theory, conditions: Conditions, mix: np.ndarray, time: LearningTime, epsilon: float, pace: float
+) -> Prediction:
+    p = conditions.world.marginal(mix)
+    forms = theory.closed_forms(conditions, mix, epsilon)
     quantile = time.quantile(1 - epsilon)
-    return Theory(
-        words=words,
-        situations=len(loaded.situations),
+    return Prediction(
+        words=len(conditions.world.words),
+        situations=len(conditions.world.situations),
         p_min=float(p.min()),
         p_max=float(p.max()),
-        lower=bound(p.max(), words, epsilon) if full else None,
-        estimate=independent_root(p, epsilon) if full else None,
-        upper=bound(p.min(), words, epsilon) if full else None,
+        lower=forms.lower,
+        estimate=forms.estimate,
+        upper=forms.upper,
         quantile=quantile,
         mean=time.mean,
         sd=time.sd,
-        floor=loaded.derived(floor) / alpha if full else None,
+        floor=forms.floor,
         trials_an_hour=trials_an_hour(quantile),
         years=years_needed(quantile, pace),
         distribution=time,
     )
 
 
-def _time(world: World, learner: Any, p: Any, coverage: float) -> LearningTime:
-    accumulates = learner_traits(learner).accumulates
-    return AccrualTime(p, coverage, accumulates(world.words)) if accumulates else LearningTime(p, coverage)
+def _check_applies(theory: Theory, learner: Any, world: World, options: Options) -> None:
+    if not theory.applies(world, options):
+        raise InputError(f"the theory of {label(learner)} does not apply to these scenes of {world.name}: simulate it")
 
 
 def _load(
@@ -201,52 +213,70 @@ def plan(
     and with `coverage` its median time to know that share of them.
     For a learner that eliminates, it is the mix under which the slowest rival is ruled out soonest.
     """
+    check_choice("minimise", minimise, ("bound", "median"))
     pupil = registry.make_learner(learner)
-    traits = learner_traits(pupil)
-    counts = traits.ideal or bool(traits.accumulates)
-    if not (counts or traits.eliminates):
-        raise InputError(f"there is no theory of {label(learner)}'s time: plan for fast, accumulator or eliminative")
-    loaded, options = _load(world, reading, pupil, scene_size)
-    if counts:
-        return _plan_hearing(loaded, options, pupil, minimise, coverage)
-    if check_choice("minimise", minimise, ("bound", "median")) == "median" or coverage is not None:
+    its_theory = theory_of(pupil)
+    no_theory = f"there is no theory of {label(learner)}'s time: plan for fast, accumulator or eliminative"
+    if not its_theory:
+        raise InputError(no_theory)
+    loaded, options = _load(world, reading, pupil, scene_size, 1.0 if coverage is None else coverage)
+    _check_applies(its_theory, learner, loaded, options)
+    conditions = conditions_for(pupil, loaded, options)
+    for_median = minimise == "median" or coverage is not None
+    if its_theory.time(conditions, loaded.uniform_mix):
+        mix = optimal(loaded, options, pupil, minimise, its_theory.plans_for, coverage).mix
+        return _plan_with_medians(its_theory, conditions, mix, for_median)
+    if for_median:
         raise InputError(NO_MEDIAN_FOR_PAIRS)
-    return _plan_pairs(loaded, options, pupil)
+    found = _plan_with_bounds(its_theory, conditions)
+    if not found:
+        raise InputError(no_theory)
+    return found
 
 
-def _plan_hearing(world: World, options: Options, learner: Any, minimise: str, coverage: float | None) -> Plan:
+def _plan_with_medians(theory: Theory, conditions: Conditions, mix: np.ndarray, for_median: bool) -> Plan:
     def median(mix: np.ndarray) -> int:
-        return _time(world, learner, world.marginal(mix), coverage or 1).quantile(0.5)
+        time = theory.time(conditions, mix)
+        if not time:
+            raise InputError(f"{type(theory).__name__} gives a time for passive, but none for the mix that it plans")
+        return time.quantile(0.5)
 
-    chosen = optimal(world, options, learner, minimise, "hearing", coverage).mix
-    heard = effective(world, learner)[0]
-    best, p_min = heard.derived(plan_world), float(heard.marginal(world.uniform_mix).min())
-    quick, slow = median(chosen), median(world.uniform_mix)
-    figures = slow / quick, quick, slow, p_min, best.value, best.dual_bound, best.value / p_min, _named(chosen, world)
-    if minimise == "bound" and coverage is None:
-        return Plan(*figures)
-    return MedianPlan(*figures, median(best.mix))
+    best, passive_rate = theory.maximin(conditions)
+    quick = median(mix)
+    slow = median(conditions.world.uniform_mix)
+    found = Plan(
+        speed_up=slow / quick,
+        median=quick,
+        median_passive=slow,
+        p_min_passive=passive_rate,
+        p_min_optimal=best.value,
+        dual_bound=best.dual_bound,
+        ratio=best.value / passive_rate,
+        mix=_named(mix, conditions.world),
+    )
+    return MedianPlan(**vars(found), median_optimal=median(best.mix)) if for_median else found
 
 
-def _plan_pairs(world: World, options: Options, learner: Any) -> PairPlan:
-    hidden = uncounted(learner, world, options)
-    pairs, learnable = pairs_of(world, options.scene_size, hidden), len(world.words) - len(hidden)
-    best = plan_pairs(world, options.scene_size, hidden)
-    passive = Bounds(pairs, world.uniform_mix, learnable)
-    slow_lower, slow_upper = passive.trials(0.5)
-    quick_lower, quick_upper = Bounds(pairs, best.mix, learnable).trials(0.5)
+def _plan_with_bounds(theory: Theory, conditions: Conditions) -> PairPlan | None:
+    best, passive_rate = theory.maximin(conditions)
+    slow = theory.bounds(conditions, conditions.world.uniform_mix)
+    quick = theory.bounds(conditions, best.mix)
+    if not (slow and quick):
+        return None
+    slow_lower, slow_upper = slow.trials(0.5)
+    quick_lower, quick_upper = quick.trials(0.5)
     return PairPlan(
         speed_up=None,
         median=None,
         median_passive=None,
-        p_min_passive=passive.p_min,
+        p_min_passive=passive_rate,
         p_min_optimal=best.value,
         dual_bound=best.dual_bound,
-        ratio=best.value / passive.p_min,
-        mix=_named(best.mix, world),
+        ratio=best.value / passive_rate,
+        mix=_named(best.mix, conditions.world),
         speed_up_lower=slow_lower / quick_upper,
         speed_up_upper=slow_upper / quick_lower,
-        learnable=learnable,
+        learnable=conditions.learnable,
     )
 
 

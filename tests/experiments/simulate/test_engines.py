@@ -8,7 +8,7 @@ from scipy import stats
 
 import wampimuk
 from wampimuk.envs.theory.distribution import expected_vocabulary
-from wampimuk.envs.theory.hearing import Jumps
+from wampimuk.envs.theory.hearing import FirstHearings
 
 WORLDS = {
     "dense": np.array([[5, 1, 1], [2, 6, 1], [1, 2, 2], [1, 1, 4]]),
@@ -55,7 +55,7 @@ def test_jumps_agree_with_trials_played_one_by_one(world, coverage):
 
 def test_each_words_trial_is_geometric():
     p, rng = np.array([0.5, 0.2, 0.1, 0.05]), np.random.default_rng(0)
-    jumps, lives = Jumps(p, 4), []
+    jumps, lives = FirstHearings(p, 4), []
     for _ in range(20_000):
         time = jumps.time(rng)
         lives.append(jumps.acquisitions(rng))

@@ -1,4 +1,4 @@
-"""`optimal` and `planner`, which plan either for hearing each word or for ruling out each word's rivals."""
+"""`optimal` and `planner`, which plan by the theory of the learner that they run with."""
 
 from dataclasses import replace
 from typing import Any
@@ -12,16 +12,19 @@ from wampimuk.agents.choosers.planner import Patient, Planner
 from wampimuk.base.errors import InputError, check_choice, check_fraction
 from wampimuk.base.progress import log
 from wampimuk.envs.core.observer import has_associations
-from wampimuk.envs.learnable import goal, hidden_but_for_luck, lost_by, uncounted
-from wampimuk.envs.learner import learner_traits
+from wampimuk.envs.learnable import hidden_but_for_luck, lost_by, theory_of, uncounted
 from wampimuk.envs.options import Options
-from wampimuk.envs.theory.mixes.pair_mix import plan_pairs
-from wampimuk.envs.theory.mixes.partial_mix import partial_mix
-from wampimuk.envs.theory.mixes.partial_pair_mix import partial_pair_mix
+from wampimuk.envs.theory.conditions import Conditions
+from wampimuk.envs.theory.elimination import Elimination
+from wampimuk.envs.theory.hearing import Hearing
+from wampimuk.envs.theory.interface import Theory
 from wampimuk.envs.theory.pairs import pairs_of
 from wampimuk.envs.worlds.world import World
 
 NO_MEDIAN_FOR_PAIRS = "the least median time is known only for hearing the words, not for ruling out their rivals"
+
+_FOR_ANY_LEARNER = {"hearing": Hearing(), "pairs": Elimination()}
+"""What the option `theory` can name, and the theory to plan by if the learner's own is not of that kind."""
 
 
 class PlannedMix(fixed.FixedMix):
@@ -54,58 +57,45 @@ def optimal(
     """
     if minimise is not None:
         check_choice("minimise", minimise, ("bound", "median"))
-    if minimise == "median" and theory == "pairs":
-        raise InputError(NO_MEDIAN_FOR_PAIRS)
+    guide = _guide(world, learner, theory)
+    if minimise == "median" and guide.plans_for == "pairs":
+        if theory == "pairs":
+            raise InputError(NO_MEDIAN_FOR_PAIRS)
+        guide = Hearing()
     median = minimise == "median" or coverage is not None
     if coverage is None:
         coverage = 1.0 if minimise == "bound" else options.coverage
     aim = replace(options, coverage=check_fraction("coverage", coverage, allow_one=True))
-    if _for_pairs(world, learner, theory) and minimise != "median":
-        return _pair_mix(world, aim, learner)
-    chosen = _hearing_mix(world, aim, learner, median)
-    if theory is None and not median and _shuts_out(chosen.mix, world, aim, learner):
-        return _pair_mix(world, aim, learner)
+    chosen = _planned_mix(guide, world, aim, learner, median)
+    may_switch = theory is None and not median and guide.plans_for == "hearing"
+    if may_switch and _shuts_out(chosen.mix, world, aim, learner):
+        return _planned_mix(Elimination(), world, aim, learner, median)
     return chosen
 
 
-def _hearing_mix(world: World, options: Options, learner: Any, median: bool) -> PlannedMix:
-    words, hidden = len(world.words), hidden_but_for_luck(learner, world, options)
-    heard, hits = effective(world, learner)
-    needed = goal(world, options, hidden)
-    if needed < words - len(hidden):
-        mix = heard.derived(partial_mix, needed, hits, tuple(hidden.tolist()))
-    elif median:
-        mix = heard.derived(partial_mix, words, hits)
-    else:
-        mix = fixed.optimal(heard).mix
-    return PlannedMix(mix, options.coverage)
+def _guide(world: World, learner: Any, kind: str | None) -> Theory:
+    """The theory to plan by: the learner's own, unless it declines or is not of the `kind` that is asked for."""
+    own = theory_of(learner)
+    if kind is None:
+        return own if own and own.guides_agents(world) else Hearing()
+    check_choice("theory", kind, _FOR_ANY_LEARNER)
+    return own if own and own.plans_for == kind else _FOR_ANY_LEARNER[kind]
 
 
-def _pair_mix(world: World, options: Options, learner: Any) -> PairMix:
-    hidden = _hidden(world, options, learner)
-    needed = goal(world, options, hidden)
-    if needed < len(world.words) - len(hidden):
-        mix = world.derived(partial_pair_mix, needed, options.scene_size, tuple(hidden.tolist()))
-    else:
-        mix = plan_pairs(world, options.scene_size, hidden).mix
-    return PairMix(mix, options.coverage)
+def _planned_mix(guide: Theory, world: World, options: Options, learner: Any, median: bool) -> PlannedMix:
+    if guide.plans_for == "pairs":
+        conditions = Conditions(world, options, _hidden_from_pairs(world, options, learner))
+        return PairMix(guide.best_mix(conditions, median), options.coverage)
+    conditions = Conditions(world, options, hidden_but_for_luck(learner, world, options))
+    return PlannedMix(guide.best_mix(conditions, median), options.coverage)
 
 
 def _shuts_out(mix: np.ndarray, world: World, options: Options, learner: Any) -> bool:
     """Whether the goal is in the learner's reach, but not in the situations that this mix visits."""
-    hidden = hidden_but_for_luck(learner, world, options)
-    in_reach = len(hidden) < len(world.words) and goal(world, options, hidden) <= len(world.words) - len(hidden)
-    return in_reach and lost_by(mix, learner, world, options, hidden_but_for_luck) is not None
-
-
-def effective(world: World, learner: Any) -> tuple[World, int]:
-    """The world with each word's P in proportion to its effective hearings, and how many of those a word needs."""
-    if not (accumulates := learner_traits(learner).accumulates):
-        return world, 1
-    hits, chances, *_ = accumulates(world.words)
-    if np.ptp(chances):
-        world = world.thinned(chances / chances.max())
-    return world, hits
+    conditions = Conditions(world, options, hidden_but_for_luck(learner, world, options))
+    if conditions.goal > conditions.learnable:
+        return False
+    return lost_by(mix, learner, world, options, hidden_but_for_luck) is not None
 
 
 def warn_of_purpose(name: str, agent: Any, options: Options) -> None:
@@ -123,17 +113,15 @@ def planner(world: World, options: Options, learner: Any, theory: str | None = N
     Short of full coverage the sum is of P_ij. A situation's score is halved for every 32 hearings that it gives in
     vain. With `theory=pairs`, a word's chance is that of its hardest pair that is still open. Both rules are greedy.
     """
-    if not _for_pairs(world, learner, theory):
-        return Patient() if learner_traits(learner).accumulates else Planner()
-    return PairPlanner(pairs_of(world, options.scene_size, _hidden(world, options, learner)), has_associations(learner))
+    guide = _guide(world, learner, theory)
+    if guide.plans_for == "pairs":
+        pairs = pairs_of(world, options.scene_size, _hidden_from_pairs(world, options, learner))
+        return PairPlanner(pairs, has_associations(learner))
+    if guide.only_counts_hearings and not guide.one_hearing_suffices:
+        return Patient()
+    return Planner()
 
 
-def _for_pairs(world: World, learner: Any, theory: str | None) -> bool:
-    if theory is None:
-        return world.whole and learner_traits(learner).eliminates
-    return check_choice("theory", theory, ("hearing", "pairs")) == "pairs"
-
-
-def _hidden(world: World, options: Options, learner: Any) -> np.ndarray:
-    """Nothing is spent on the words that cannot be learned, whether or not coverage counts them."""
+def _hidden_from_pairs(world: World, options: Options, learner: Any) -> np.ndarray:
+    """Nothing is spent on the words that cannot be learned, whether or not coverage counts them. Some must be left."""
     return uncounted(learner, world, replace(options, learnable=True))

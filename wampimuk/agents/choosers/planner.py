@@ -108,8 +108,8 @@ def _jump(
 ) -> np.ndarray:
     """Each word's trial for the ideal learner, in one event a word. `start`, `words` and `chances` are the cells of P.
 
-    As in `Jumps`, trials arrive as a Poisson process, but each situation has a clock of its own that runs only while
-    the agent is there. Its unknown words get their times of first hearing on the first visit.
+    As in `FirstHearings`, trials arrive as a Poisson process, but each situation has a clock of its own that runs
+    only while the agent is there. Its unknown words get their times of first hearing on the first visit.
     """
     acquired, known, trials = np.zeros(len(lacks.home_start) - 1, np.int64), 0, 0
     queue, arrivals = np.empty(len(words), np.int64), np.empty(len(words))

@@ -1,22 +1,23 @@
 """The learner for whom one hearing is not enough."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from wampimuk.base import limits
-from wampimuk.base.errors import InputError, check_number, check_whole
+from wampimuk.base.errors import check_number, check_whole
 from wampimuk.base.sampling import stream, uniform
 from wampimuk.datasets.people.norms import read_ease
-from wampimuk.envs.learner import Accrual, CompiledLearner, LearnerTraits, Setting, Trial, believe
+from wampimuk.envs.learner import CompiledLearner, LearnerTraits, Setting, Trial, believe
+from wampimuk.envs.theory.accrual import Accrual
 
 
 class Hits(NamedTuple):
     left: np.ndarray  # (words,) the effective hearings that each still needs
-    chances: np.ndarray  # (words,) logs
+    log_chances: np.ndarray  # (words,) that a hearing on trial `at` is effective
     trials: np.ndarray  # (1,) so far; right only with growth, as otherwise a known word's trial may be passed over
     rng: np.ndarray
     growth: float
@@ -25,6 +26,12 @@ class Hits(NamedTuple):
 
 class Accumulator(CompiledLearner):
     """Knows a word after several effective hearings. Like `fast`, it is told the referent.
+
+    A hearing of word i on trial t is effective with chance
+
+        min(1, chance * ease_i * (t / at) ^ growth)
+
+    and the word is known for good from its `hits`-th effective hearing.
 
     Args:
         hits: The effective hearings that a word needs.
@@ -42,40 +49,43 @@ class Accumulator(CompiledLearner):
         at: float = 1e6,
         ease: str | Path | Mapping[str, float] | None = None,
     ) -> None:
-        self.hits, self.chance = check_whole("hits", hits, 1, limits.HITS), check_number("chance", chance, 1e-100, 1)
-        self.growth, self.at = check_number("growth", growth, 0, 100), check_number("at", at, 1, limits.TRIALS)
+        self.hits = check_whole("hits", hits, 1, limits.HITS)
+        self.chance = check_number("chance", chance, 1e-100, 1)
+        self.growth = check_number("growth", growth, 0, 100)
+        self.at = check_number("at", at, 1, limits.TRIALS)
         self.ease = ease
-        listed = ease if isinstance(ease, Mapping) else {} if ease is None else read_ease(Path(str(ease)).expanduser())
-        self._ease = {word: check_number(f"the ease of {word!r}", each, 1e-100, 1e100) for word, each in listed.items()}
-        sure = self.chance == 1 and not (self.growth or self._ease)
+        self._theory = Accrual(self.hits, self.chance, self.growth, self.at, _ease_by_word(ease))
         self.traits = LearnerTraits(
-            told=True, steady=True, restful=not self.growth, deterministic=sure, accumulates=self._accrual
+            told=True,
+            steady=True,
+            restful=not self.growth,
+            deterministic=self.chance == 1 and not (self.growth or self._theory.ease),
+            reads_spellings=True,
+            theory=self._theory,
         )
 
-    def _accrual(self, words: Sequence[str]) -> Accrual:
-        chances = np.full(len(words), self.chance)
-        if self._ease:
-            folded = {word.casefold(): ease for word, ease in self._ease.items()}
-            found = np.array([self._ease.get(word) or folded.get(word.casefold(), np.nan) for word in words])
-            if np.isnan(found).all():
-                raise InputError(f"ease lists none of the words here: it has {next(iter(self._ease))!r} and the like")
-            chances *= np.nan_to_num(found, nan=1)
-        return Accrual(self.hits, chances if self.growth else np.minimum(chances, 1), self.growth, self.at)
-
     def reset(self, setting: Setting, rng: np.random.Generator) -> None:
-        chances = np.zeros(setting.words)
-        chances[: len(setting.spellings)] = np.log(self._accrual(setting.spellings).chances)
-        left, trials = np.full(setting.words, self.hits, np.int32), np.zeros(1, np.int64)
-        self.memory = Hits(left, chances, trials, stream(rng), self.growth, self.at)
+        log_chances = np.zeros(setting.words)
+        log_chances[: len(setting.spellings)] = np.log(self._theory.chances(setting.spellings))
+        left = np.full(setting.words, self.hits, np.int32)
+        self.memory = Hits(left, log_chances, np.zeros(1, np.int64), stream(rng), self.growth, self.at)
 
     @staticmethod
     def hear(memory: Hits, beliefs: np.ndarray, trial: Trial) -> None:
         memory.trials[0] += 1
         for k, word in enumerate(trial.words):
             if memory.left[word] and trial.referents[k] >= 0:
-                chance = memory.chances[word]
+                log_chance = memory.log_chances[word]
                 if memory.growth:
-                    chance += memory.growth * math.log(memory.trials[0] / memory.at)
-                memory.left[word] -= chance >= 0 or uniform(memory.rng) < math.exp(chance)
+                    log_chance += memory.growth * math.log(memory.trials[0] / memory.at)
+                effective = log_chance >= 0 or uniform(memory.rng) < math.exp(log_chance)
+                memory.left[word] -= effective
                 if not memory.left[word]:
                     believe(beliefs, word, trial.referents[k])
+
+
+def _ease_by_word(ease: str | Path | Mapping[str, float] | None) -> dict[str, float]:
+    if ease is None:
+        return {}
+    listed = ease if isinstance(ease, Mapping) else read_ease(Path(str(ease)).expanduser())
+    return {word: check_number(f"the ease of {word!r}", each, 1e-100, 1e100) for word, each in listed.items()}

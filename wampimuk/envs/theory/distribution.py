@@ -33,6 +33,8 @@ class LearningTime:
 
     `mean` and `sd` are exact. `cdf` and `quantile` are exact if `exact`; otherwise they are the clock time's, narrowed
     to the true spread.
+
+    Another theory's time is a subclass with its own `clock_cdf`, `longest` and `expected_known`, and `exact` false.
     """
 
     def __init__(self, p: Any, coverage: float = 1.0) -> None:
@@ -44,7 +46,9 @@ class LearningTime:
         self._spare = len(self._p) - self.goal
         if self._spare < 0:
             raise InputError(f"only {len(self._p):,} words can be heard, and the coverage needs {self.goal:,}")
-        self.exact, self._least = len(self._p) <= SMALL, self.goal
+        self.exact = len(self._p) <= SMALL
+        self.exact_moments = True
+        self.least = self.goal  # no lifetime takes fewer trials
 
     def clock_cdf(self, time: float) -> float:
         """P(S <= time)."""
@@ -54,10 +58,11 @@ class LearningTime:
         return few_enough(np.exp(-rates), self._spare)
 
     def clock_quantile(self, level: float) -> float:
-        return math.exp(brentq(lambda x: self.clock_cdf(math.exp(x)) - level, -40, math.log(self._longest), xtol=1e-9))
+        return math.exp(brentq(lambda x: self.clock_cdf(math.exp(x)) - level, -40, math.log(self.longest), xtol=1e-9))
 
     @property
-    def _longest(self) -> float:
+    def longest(self) -> float:
+        """A time on the clock by which the learner has all but surely finished."""
         return (math.log(len(self._p)) + 40) / self._p[0]
 
     def expected_known(self, trials: np.ndarray) -> np.ndarray:
@@ -88,7 +93,7 @@ class LearningTime:
 
     def cdf(self, trials: float) -> float:
         """The chance that the learner has finished within `trials`."""
-        if trials < self._least:
+        if trials < self.least:
             return 0.0
         if self.exact:
             misses, weights = self._subsets
@@ -101,7 +106,7 @@ class LearningTime:
         check_fraction("the quantile's level", level)
         if not self.exact:
             return max(
-                self._least, math.ceil(self.mean + (self.clock_quantile(level) - self.mean) * self._narrowing - 0.5)
+                self.least, math.ceil(self.mean + (self.clock_quantile(level) - self.mean) * self._narrowing - 0.5)
             )
         low, high = self.goal - 1, self.goal
         while self.cdf(high) < level - 1e-13:

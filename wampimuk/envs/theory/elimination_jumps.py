@@ -1,8 +1,8 @@
 """Exact lifetimes of a learner that eliminates, on whole scenes under a fixed mix, with no trial played.
 
 Only a word's first hearing in each photograph can teach anything. If trials arrive as a Poisson process, those come at
-independent exponential times. They are drawn in order, and only until the word has one candidate left. As in `Jumps`,
-the trials between them are Poisson counts.
+independent exponential times. They are drawn in order, and only until the word has one candidate left. The trials
+between them are Poisson counts.
 """
 
 from typing import NamedTuple
@@ -12,8 +12,8 @@ from scipy.sparse import csr_array
 
 from wampimuk.base.compiled import kernel
 from wampimuk.base.sampling import stream, uniform
-from wampimuk.envs.theory.hearing import MOST, count_trials
 from wampimuk.envs.theory.pairs import sightings
+from wampimuk.envs.theory.poisson_clock import MOST, count_trials
 from wampimuk.envs.worlds.world import World
 
 

@@ -1,25 +1,72 @@
-"""Exact lifetimes of the `fast` learner under a fixed mix, at a cost that follows the words and not the trials.
-
-Let trials arrive as a Poisson process of rate 1. Word i is then first heard at an independent time Exp(1) / p_i, and
-between those times the trials that teach nothing are a Poisson count. Counting them gives each word's exact trial.
-"""
+"""The theory of the ideal learner, which knows a word for good from its first hearing (Hidaka et al. 2017)."""
 
 import numpy as np
 
-MOST = 4e18  # NumPy's Poisson stops near 9e18, and anything this long is past the greatest max_trials
+from wampimuk.envs.options import Options
+from wampimuk.envs.theory.closed_forms import floor
+from wampimuk.envs.theory.conditions import Conditions
+from wampimuk.envs.theory.distribution import LearningTime
+from wampimuk.envs.theory.interface import ClosedForms, Description, Jumps, Theory
+from wampimuk.envs.theory.poisson_clock import MOST, count_trials
+from wampimuk.envs.worlds import identifiability
+from wampimuk.envs.worlds.time_bounds import bound, independent_root
+from wampimuk.envs.worlds.world import World
 
 
-class Jumps:
-    """For word probabilities `p`, which may sum to less than 1, and a lifetime that ends at `goal` words."""
+class Hearing(Theory):
+    """For `fast`. Its best mix is the one that every theory has by default."""
+
+    one_hearing_suffices = True
+    only_counts_hearings = True
+
+    def applies(self, world: World, options: Options) -> bool:
+        return options.labels == 1 and not options.asks
+
+    def unlearnable(self, world: World, options: Options) -> np.ndarray:
+        return identifiability.NONE
+
+    def time(self, conditions: Conditions, mix: np.ndarray) -> LearningTime:
+        return LearningTime(conditions.marginal(mix), conditions.options.coverage)
+
+    def closed_forms(self, conditions: Conditions, mix: np.ndarray, epsilon: float) -> ClosedForms:
+        """The paper's Eqs. 2 and 3, which are for every word."""
+        if conditions.options.coverage < 1:
+            return ClosedForms()
+        p = conditions.marginal(mix)
+        return ClosedForms(
+            lower=bound(p.max(), len(p), epsilon),
+            estimate=independent_root(p, epsilon),
+            upper=bound(p.min(), len(p), epsilon),
+            floor=conditions.world.derived(floor),
+        )
+
+    def jumps(self, conditions: Conditions, mix: np.ndarray) -> Jumps:
+        hearings = FirstHearings(conditions.marginal(mix), conditions.goal)
+        return Jumps(hearings.acquisitions, hearings.time)
+
+    def describe(self, world: World) -> Description:
+        """Results can always work this time out from their marginals, as it bounds every other learner's."""
+        return Description({}, {})
+
+
+class FirstHearings:
+    """Exact lifetimes, at a cost that follows the words and not the trials.
+
+    On the Poisson clock word i is first heard at an independent time Exp(1) / p_i. The probabilities `p` may sum to
+    less than 1, and a lifetime ends at `goal` words.
+    """
 
     def __init__(self, p: np.ndarray, goal: int) -> None:
-        self._words, self._goal = len(p), goal
+        self._words = len(p)
+        self._goal = goal
         self._possible = np.flatnonzero(p > 0)
         self._p = p[self._possible]
         self._waits = 1 / self._p
-        self._idle = max(0.0, 1 - p.sum()) if p.sum() < 1 - 1e-12 else 0.0
-        self._draws, self._arrivals = np.empty((2, len(self._p)))
-        self._repeats = 0
+        self._idle = max(0.0, 1 - p.sum()) if p.sum() < 1 - 1e-12 else 0.0  # a trial's chance of naming no word
+        # Of the lifetime last drawn:
+        self._draws = np.empty(len(self._p))
+        self._arrivals = np.empty(len(self._p))  # on the clock
+        self._repeats = 0  # the trials before the goal that taught nothing
 
     def time(self, rng: np.random.Generator) -> int:
         """Draw a lifetime, and return the trial on which it reaches the goal."""
@@ -46,8 +93,3 @@ class Jumps:
         trials = np.zeros(self._words, np.int64)
         trials[self._possible[order]] = count_trials(np.concatenate([repeats, rng.poisson(later)]))
         return trials
-
-
-def count_trials(repeats: np.ndarray) -> np.ndarray:
-    """The trial of each event, from the trials that pass between it and the last; or 0 if that is too late to count."""
-    return np.where(np.cumsum(repeats, dtype=float) > MOST, 0, np.cumsum(repeats + 1))

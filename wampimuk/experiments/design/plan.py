@@ -57,7 +57,7 @@ def with_responses(sessions: Sequence[Session], responses: Iterable[str]) -> lis
 def simulated(sessions: Sequence[Session], learner: Any, rule: Rule, rng: np.random.Generator) -> list[Session]:
     """The sessions, each with the responses of a simulated participant of its own."""
     traits = learner_traits(learner)
-    table = TrialTable(sessions, apart=not traits.deterministic, spelled=bool(traits.accumulates))
+    table = TrialTable(sessions, apart=not traits.deterministic, spelled=traits.reads_spellings)
     picks = np.zeros(len(table.rows), np.int64)
     for questions, strengths in Participants(table, learner, 1, int(rng.integers(2**31))).strengths(learner):
         chances = chances_of(strengths, table.questions.sizes[questions.start : questions.stop], rule)[:, :, 0]

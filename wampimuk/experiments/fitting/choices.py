@@ -41,7 +41,7 @@ def fit_askers(
     for part in study.parts(rows):
         sessions, numbers = study.sessions_with(rows, part.fitted | part.predicted)
         learner = learner_for(part)
-        table = TrialTable(sessions, CHOOSE, spelled=bool(learner_traits(learner).accumulates))
+        table = TrialTable(sessions, CHOOSE, spelled=learner_traits(learner).reads_spellings)
         participants = Participants(table, learner, min(particles, _MOST_PARTICLES), study.seed, shared=False)
         picked, sizes = table.probes.responses, table.sizes
         counted = part.fitted[numbers] & (picked != NONE)

@@ -47,7 +47,7 @@ class Likelihood:
         self._family, self._choice = family, choice
         learner = family.example()
         traits = learner_traits(learner)
-        self.table = TrialTable(sessions, spelled=bool(traits.accumulates))
+        self.table = TrialTable(sessions, spelled=traits.reads_spellings)
         self.exact = bool(traits.deterministic or traits.verifies)
         self._method: Method
         if traits.verifies:
@@ -56,7 +56,7 @@ class Likelihood:
             pooled = particles * len(sessions) // max(len(self.table.lists), 1)
             self._method = Reweighing(self.table, learner, max(particles, min(pooled, most)), seed)
         else:
-            self.table = TrialTable(sessions, apart=True, spelled=bool(traits.accumulates))
+            self.table = TrialTable(sessions, apart=True, spelled=traits.reads_spellings)
             method = Resampling if traits.separable and traits.overwrite else Branching
             self._method = method(self.table, learner, particles, seed)
         self.resamples = isinstance(self._method, Resampling | Branching)

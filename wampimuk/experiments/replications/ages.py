@@ -18,8 +18,7 @@ from wampimuk.datasets.people.wordbank import CLASSES, read_wordbank
 from wampimuk.datasets.public.conversions import spreadsheet_text
 from wampimuk.datasets.public.downloads import DATASETS
 from wampimuk.envs.childhood.routine import YEAR
-from wampimuk.envs.learner import Accrual
-from wampimuk.envs.theory.accrual import time_for
+from wampimuk.envs.theory.accrual import EffectiveHearings, time_for
 from wampimuk.envs.worlds.loading import load_world
 from wampimuk.envs.worlds.world import World
 from wampimuk.experiments.childhoods import childhood
@@ -43,7 +42,8 @@ class Fitted:
 
     def months(self, cues: np.ndarray, shares: np.ndarray) -> np.ndarray:
         """Each word's median age."""
-        accrual = Accrual(self.hits, np.exp(np.clip(cues @ self.weights, -200, 200)), self.growth, _AT * _MONTH)
+        chances = np.exp(np.clip(cues @ self.weights, -200, 200))
+        accrual = EffectiveHearings(self.hits, chances, self.growth, _AT * _MONTH)
         accrual = accrual if self.growth else accrual._replace(chances=np.minimum(accrual.chances, 1))
         return time_for(accrual, special.gammaincinv(self.hits, 0.5) / shares) / _MONTH
 

@@ -6,6 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, Unpack
 
+import numpy as np
+
 from wampimuk import registry
 from wampimuk.agents.agent import Chooser
 from wampimuk.agents.choosers.by_theory import warn_of_purpose
@@ -20,7 +22,7 @@ from wampimuk.base.inputs import check_input
 from wampimuk.base.keywords import Choice, Jobs, LearnerSpec, Out, Overwrite, Seed, spelled_out
 from wampimuk.base.specs import label, parameters
 from wampimuk.envs.core.observer import Observer
-from wampimuk.envs.learnable import check_learnable, check_luck, uncounted
+from wampimuk.envs.learnable import check_learnable, check_luck, theory_of, uncounted
 from wampimuk.envs.learner import learner_traits
 from wampimuk.envs.scene_size import with_scene_size
 from wampimuk.envs.trials.drawn import Drawn
@@ -29,18 +31,20 @@ from wampimuk.envs.worlds.loading import load_world
 from wampimuk.experiments.results.folders import TABLES
 from wampimuk.experiments.results.stored import describe_world, keeping, package_versions
 from wampimuk.experiments.results.tables import MANIFEST
-from wampimuk.experiments.simulate.engines import ENGINES, WORLD, Job, stream
 from wampimuk.experiments.simulate.first_guesses import FirstGuesses
-from wampimuk.experiments.simulate.fixed_mixes import mix_tables
+from wampimuk.experiments.simulate.fixed_mixes import mix_tables, theory_settings
 from wampimuk.experiments.simulate.gathering import gather
+from wampimuk.experiments.simulate.job import ENGINES, Job
 from wampimuk.experiments.simulate.observers import Acquisitions, Curve, DrawnChoice, ForcedChoice, Keeper
 from wampimuk.experiments.simulate.recording import Recorder, Recording
+from wampimuk.experiments.simulate.streams import WORLD, stream
 from wampimuk.experiments.simulate.yoking import check_partner, yoke
 from wampimuk.experiments.talk.simulating import Simulating, asking_for_gold, open_corpus
 
 RUNS = 100
 Agents = Annotated[Any, "An agent, as name[:key=value,...] or module:Class. Default: passive."]
-_CURVE_WORDS, _CURVE_RUNS = 10**7, 10**4  # past these, words times runs or runs, a curve costs more than all else
+_CURVE_WORDS = 10**7  # past this many words times runs, a curve costs more than all else
+_CURVE_RUNS = 10**4  # and so it does past this many runs
 _CURVE_TRIALS = 100_000  # a generous max_trials is often only a safeguard, so the curve alone follows it no further
 
 
@@ -88,7 +92,7 @@ def simulate(
         if isinstance(replay, str | Path):  # it was read before `out` was claimed
             check_input(Path(replay, MANIFEST))
         options, reading = registry.make_options(given)
-        job = Job(None, None, registry.make_learner(learner), options, seed, engine, whole=trials is not None)
+        job = Job(None, None, registry.make_learner(learner), options, seed, engine, fixed_length=trials is not None)
         if callable(world) and not isinstance(world, Source) and (recording or record or acquisitions):
             raise InputError("a new world for each run cannot be recorded or replayed, nor its acquisitions kept")
         if isinstance(world, Source):
@@ -96,12 +100,14 @@ def simulate(
         else:
             job = _placed(job, world, reading, given.get("scene_size"), yoked)
             source, described, plans = _in_world(job, agents, recording, runs)
-        fixed = mix_tables({name: (plan.job, plan.fixed) for name, plan in plans.items() if plan.fixed})
+        mixes = {name: plan.mix for name, plan in plans.items() if plan.mix is not None}
+        fixed = mix_tables({name: (plans[name].job, mix) for name, mix in mixes.items()})
         about = describe_learner(learner, job.learner, recording)
         watch = make_observers(
             source, job.learner, runs * len(plans), record, acquisitions, forced_choice, choice, observers
         )
         job = next(iter(plans.values())).job  # all have the same world and options
+        predicted = theory_settings(job, mixes)
         if yoked is not None:
             check_partner(yoked, job)
         watch |= _reach(job, len(watch["observers"]) > 1, source, runs)
@@ -115,19 +121,20 @@ def simulate(
             "seed": seed,
             "options": job.options.plain() | {"max_trials": job.limit},
             "versions": package_versions(),
-            **({"trials": job.limit} if job.whole else {}),
+            **({"trials": job.limit} if job.fixed_length else {}),
         }
-        if tests := watch["observers"].get("forced_choice"):
+        tests = watch["observers"].get("forced_choice")
+        if tests:
             stored |= {"forced_choice": tests.alternatives, "choice": tests.rule.temperature, "lapse": tests.rule.lapse}
-        if job.accrual:
-            stored["hits"] = job.accrual.hits
+        stored |= predicted
         if yoked is not None:
             chosen = {name: plan.job.agent for name, plan in plans.items()}
             tables["yoked"] = yoke(
                 partial(simulate, runs=runs, seed=seed, jobs=jobs), job, chosen, yoked, tables["runs"]
             )
             stored["yoked"] = label(yoked)
-        keep_results(results := Results(stored, tables | fixed))
+        results = Results(stored, tables | fixed)
+        keep_results(results)
     return results
 
 
@@ -148,7 +155,7 @@ class _Plan(NamedTuple):
 
     job: Job
     about: dict[str, Any]
-    fixed: Chooser | None = None  # if it keeps one mix in one world
+    mix: np.ndarray | None = None  # if it keeps one mix in one world
 
 
 _Setup = tuple[Source, dict[str, Any], dict[str, _Plan]]  # the trials' source, its description, and the agents
@@ -156,10 +163,13 @@ _Setup = tuple[Source, dict[str, Any], dict[str, _Plan]]  # the trials' source, 
 
 def _from_source(job: Job, given: Source, settings: Any, agents: Any, recording: Recording | None) -> _Setup:
     named = {name for name, value in settings.items() if value is not None}
-    unused = [*named - {"coverage", "max_trials"}, *["agent"] * (agents is not None)]
+    unused = list(named - {"coverage", "max_trials"})
+    if agents is not None:
+        unused.append("agent")
     if unused or recording:
         raise InputError(f"a source gives its own trials, so it takes no {unused[0] if unused else 'replay'}")
-    source, about = Checked(given), {"spec": "none", "knows": "nothing: it has no choice"}
+    source = Checked(given)
+    about = {"spec": "none", "knows": "nothing: it has no choice"}
     sizes = {"words": source.gold.names, "situations": len(source.situations)}
     described = {"name": label(given), "generated": False, "sha256": None, **sizes, **source.about}
     return source, described, {"none": _Plan(replace(job, source=source), about)}
@@ -179,12 +189,18 @@ def _placed(job: Job, given: Any, reading: Any, scene_size: int | None, partner:
 
 
 def _in_world(job: Job, agents: Any, recording: Recording | None, runs: int) -> _Setup:
-    world, options, renew = job.world, job.options, job.renew
+    world, options = job.world, job.options
+    renew = job.renew
     assert world
-    if recording and not job.whole and options.max_trials == replace(options, max_trials=None).trial_limit(world):
+    if (
+        recording
+        and not job.fixed_length
+        and options.max_trials == replace(options, max_trials=None).trial_limit(world)
+    ):
         options = replace(options, max_trials=None)  # it was not given
     check_learnable(job.learner, world, options)
-    job, plans = replace(job, options=options), {}
+    job = replace(job, options=options)
+    plans = {}
     for name, spec in name_agents(agents, recording).items():
         if recording:
             yoked = replace(job, source=recording.source(name, runs, world, options), learner_stream=recording.stream)
@@ -194,8 +210,8 @@ def _in_world(job: Job, agents: Any, recording: Recording | None, runs: int) -> 
         warn_of_purpose(name, agent, options)
         chooser = Chooser(agent, options)
         about = _describe_agent(spec, registry.knows(spec, chooser))
-        fixed = None if renew or chooser.traits.mix is None else chooser
-        plans[name] = _Plan(replace(job, agent=spec if renew else agent), about, fixed)
+        mix = None if renew else chooser.traits.mix
+        plans[name] = _Plan(replace(job, agent=spec if renew else agent), about, mix)
     described = describe_world(world) | ({"name": f"worlds like {world.name}"} if renew else {})
     if options.learnable:
         described["learnable"] = len(world.words) - len(uncounted(job.learner, world, options))
@@ -204,7 +220,7 @@ def _in_world(job: Job, agents: Any, recording: Recording | None, runs: int) -> 
 
 def _reach(job: Job, asked: bool, source: Source, runs: int) -> dict[str, int]:
     """How many runs are observed, and how far. Only the curve, which nobody asked for, is cut short."""
-    if asked or job.whole:
+    if asked or job.fixed_length:
         return {"observed": runs, "horizon": job.options.max_trials or 0}
     affordable = min(_CURVE_RUNS, max(_CURVE_WORDS // len(source.gold.words), 10))
     return {"observed": min(runs, affordable), "horizon": min(job.options.max_trials or 0, _CURVE_TRIALS)}
@@ -221,9 +237,13 @@ def make_observers(
     own: Mapping[str, Observer] | None = None,
 ) -> dict[str, Any]:
     """A job's `keepers` and `observers`."""
-    keepers: list[Keeper] = [Recorder()] if record else []
-    keepers += [Acquisitions(len(source.gold.words), lifetimes)] if record or acquisitions else []
-    keepers += [FirstGuesses()] if isinstance(learner, Crossmodal) else []
+    keepers: list[Keeper] = []
+    if record:
+        keepers.append(Recorder())
+    if record or acquisitions:
+        keepers.append(Acquisitions(len(source.gold.words), lifetimes))
+    if isinstance(learner, Crossmodal):
+        keepers.append(FirstGuesses())
     observers: dict[str, Observer] = {"curves": Curve()}
     if forced_choice is not None:
         tests = ForcedChoice(forced_choice, len(source.gold.objects), rule_of(learner, choice=choice))
@@ -241,8 +261,12 @@ def make_observers(
 
 def describe_learner(spec: Any, learner: Any, recording: Recording | None) -> dict[str, Any]:
     """Its part of the settings. Call it before the learner has lived."""
-    traits, name = learner_traits(learner), "fast" if type(learner) is Fast else label(spec)
-    declared = {"ideal": traits.ideal, "deterministic": bool(traits.deterministic)}
+    name = "fast" if type(learner) is Fast else label(spec)
+    theory = theory_of(learner)
+    declared = {
+        "ideal": bool(theory and theory.one_hearing_suffices),
+        "deterministic": bool(learner_traits(learner).deterministic),
+    }
     replayed = recording.describe() if recording else {}
     return {"learner": name, **_parameters("learner_parameters", spec), **declared, **replayed}
 
@@ -267,6 +291,7 @@ def name_agents(agents: Any, recording: Recording | None) -> dict[str, Any]:
     names = [name for name, _ in pairs]
     if not names:
         raise InputError("name at least one agent")
-    if twice := [name for name in names if names.count(name) > 1]:
+    twice = [name for name in names if names.count(name) > 1]
+    if twice:
         raise InputError(f"the agent {twice[0]!r} is given twice")
     return dict(pairs)

@@ -11,7 +11,7 @@ from wampimuk.base import limits
 from wampimuk.base.progress import log, show_progress, track
 from wampimuk.envs.learnable import check_learnable, trial_limit
 from wampimuk.envs.trials.drawn import Drawn
-from wampimuk.experiments.simulate.engines import Job
+from wampimuk.experiments.simulate.job import Job
 
 
 def check_partner(partner: Any, job: Job) -> None:
@@ -30,9 +30,11 @@ def yoke(
     options = {name: value for name, value in vars(job.options).items() if name != "max_trials"}
     size = sum(part.size for part in Drawn(job.world, job.options).new_block(1))
     limit = max(job.limit, trial_limit(registry.make_learner(partner), job.world, job.options))
-    most, partners = min(limit, limits.RECORDED // size // (runs["run"].max() + 1)), []
+    most = min(limit, limits.RECORDED // size // (runs["run"].max() + 1))
+    partners = []
     for name, agent in track(agents.items(), "Yoked partners", len(agents)):
-        length, done = int(runs["trials"][runs["agent"] == name].max()), False
+        length = int(runs["trials"][runs["agent"] == name].max())
+        done = False
         while not done:
             length = min(2 * length, most)
             with show_progress(False):

@@ -18,7 +18,7 @@ from wampimuk.base.progress import log
 from wampimuk.envs.options import ANY_WORLD, Loading, Options
 from wampimuk.envs.worlds.loading import is_generator
 from wampimuk.envs.worlds.world import World
-from wampimuk.experiments.simulate.engines import ENGINES
+from wampimuk.experiments.simulate.job import ENGINES
 from wampimuk.experiments.simulate.simulation import RUNS, check_trials, simulate
 from wampimuk.experiments.sweep.cells import NAMED, PLACEHOLDER, fill
 from wampimuk.registry import is_own_reward

@@ -10,7 +10,7 @@ from wampimuk.base.errors import InputError
 from wampimuk.envs.core.driver import Driver
 from wampimuk.envs.gym.environment import release_learner
 from wampimuk.envs.trials.corpus import Corpus
-from wampimuk.experiments.simulate.engines import LEARNER, TRIALS, stream
+from wampimuk.experiments.simulate.streams import LEARNER, TRIALS, stream
 
 
 class Pairs(NamedTuple):

@@ -32,7 +32,8 @@ from wampimuk.experiments.results.derived import REPORT
 from wampimuk.experiments.results.folders import CHECKPOINT, REPLACEMENT, Draw, add_report, claim, holds, try_to_publish
 from wampimuk.experiments.results.identity import fingerprint, same_world
 from wampimuk.experiments.results.swapping import replacing, settle
-from wampimuk.experiments.simulate.engines import Job
+from wampimuk.experiments.simulate.engine_choice import run_job
+from wampimuk.experiments.simulate.job import Job
 from wampimuk.experiments.train.report import write_report
 from wampimuk.experiments.train.verdict import Sample, verdict
 from wampimuk.experiments.train.worlds import TrainingWorlds
@@ -238,7 +239,7 @@ class _Judge:
         return replace(self._options, max_trials=int(limit))
 
     def _sample(self, world: str, agent: Any, options: Options, seed: int, runs: int) -> Sample:
-        outcomes = Job(self._worlds[world], agent, self._learner, options, seed).outcomes(range(runs))
+        outcomes = run_job(Job(self._worlds[world], agent, self._learner, options, seed), range(runs))
         times = np.array([np.inf if each.censored else each.trials for each in outcomes])
         return Sample(times, options.trial_limit(self._worlds[world]))
 

@@ -6,6 +6,7 @@ made good afterwards, and the result is checked against a bound from the dual, o
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import highspy
 import numpy as np
@@ -28,6 +29,13 @@ class Solution:
     @property
     def verified(self) -> bool:
         return self.value >= self.dual_bound * (1 - GAP)
+
+
+class Maximin(NamedTuple):
+    """The mix that makes the least rate greatest, and what there was to gain."""
+
+    best: Solution
+    passive: float  # the least rate if every situation is visited alike
 
 
 def plan_world(world: World) -> Solution:

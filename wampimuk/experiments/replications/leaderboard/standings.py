@@ -17,7 +17,8 @@ from wampimuk.envs.options import Options
 from wampimuk.envs.theory.closed_forms import floor
 from wampimuk.envs.worlds.world import World
 from wampimuk.experiments.replications.leaderboard.whereabouts import Followed, Whereabouts, steady
-from wampimuk.experiments.simulate.engines import Job
+from wampimuk.experiments.simulate.engine_choice import run_job
+from wampimuk.experiments.simulate.job import Job
 
 COVERAGES = {0.9: 0.1, 0.99: 0.25, 1.0: 1.0}
 """Each with its share of the runs: the wait for the very last words varies most."""
@@ -58,7 +59,7 @@ def measure(world: World, spec: str, agents: dict[float, Any], options: Options,
         job = Job(world, agent, Fast(), replace(options, coverage=coverage, max_trials=limit), seed)
         first = replace(job, agent=followed) if coverage == 1 and not fixed else job
         count = max(math.ceil(runs * share * _affordable(agent, fixed, world)), min(runs, _FEWEST_RUNS))
-        outcomes = [*first.outcomes([0]), *job.outcomes(range(1, count))]
+        outcomes = [*run_job(first, [0]), *run_job(job, range(1, count))]
         times = np.array([np.inf if each.censored else each.trials for each in outcomes])
         cells[coverage] = Cell(
             statistics.median(times), count, int(np.isinf(times).sum()), limit, statistics.least_median(times, limit)
