@@ -19,7 +19,6 @@ from .agents.rl.adapter import to_sb3 as to_sb3
 from .agents.rl.conversion import save_policy as save_policy
 from .agents.rl.loading import load_policy as load_policy
 from .analysis.results import Results as Results
-from .analysis.theory.distribution import LearningTime as LearningTime
 from .base.errors import InputError as InputError
 from .datasets.images import read_images as read_images
 from .envs.asking.asker import Asker as Asker, Sight as Sight
@@ -28,6 +27,9 @@ from .envs.core.observer import Glimpse as Glimpse, Observer as Observer, Streng
 from .envs.learner import CompiledLearner as CompiledLearner, Learner as Learner, LearnerTraits as LearnerTraits
 from .envs.learner import Setting as Setting, Trial as Trial, Trials as Trials, believe as believe
 from .base.sampling import below as below, stream as stream, uniform as uniform
+from .envs.theory.conditions import Conditions as Conditions
+from .envs.theory.distribution import LearningTime as LearningTime
+from .envs.theory.interface import Jumps as Jumps, Theory as Theory, TimeBounds as TimeBounds
 from .envs.trials.source import Block as Block, Gold as Gold, Source as Source
 from .envs.worlds.loading import load_world as load_world
 from .envs.worlds.world import World as World
@@ -39,7 +41,7 @@ from .experiments.fitting import fit as fit
 from .experiments.predictions import plan as plan, theory as theory
 from .experiments.results.exporting import export as export
 from .experiments.results.stored import load_results as load_results, report as report, save_results as save_results
-from .experiments.simulate.running import simulate as simulate
+from .experiments.simulate.simulation import simulate as simulate
 from .experiments.sweep.results import Sweep as Sweep
 from .experiments.sweep.running import sweep as sweep
 from .experiments.talk.running import lexicon as lexicon

@@ -58,7 +58,7 @@ def with_responses(sessions: Sequence[Session], responses: Iterable[str]) -> lis
 def simulated(sessions: Sequence[Session], learner: Any, rule: Rule, rng: np.random.Generator) -> list[Session]:
     """The sessions, each with the responses of a simulated participant of its own."""
     traits = learner_traits(learner)
-    table = TrialTable(sessions, apart=not traits.deterministic, spelled=bool(traits.accumulates))
+    table = TrialTable(sessions, apart=not traits.deterministic, spelled=traits.reads_spellings)
     picks = np.zeros(len(table.rows), np.int64)
     participants = Participants(table.lists, learner, 1, int(rng.integers(2**31)))
     for questions, strengths in Batches(table, participants).strengths(learner):
