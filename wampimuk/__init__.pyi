@@ -34,7 +34,7 @@ from .envs.trials.source import Block as Block, Gold as Gold, Source as Source
 from .envs.worlds.loading import load_world as load_world
 from .envs.worlds.world import World as World
 from .experiments.childhoods import childhood as childhood
-from .experiments.conformance import check_learner as check_learner
+from .experiments.conformance.checking import check_learner as check_learner
 from .experiments.design import design as design
 from .experiments.evaluation import evaluate as evaluate
 from .experiments.fitting import fit as fit

@@ -81,7 +81,11 @@ def make_agent(spec: Any, world: World, options: Options, learner: Any = None) -
     else:
         name, settings = parse_spec(spec)
         entry = AGENTS[check_choice("agent", name, AGENTS)]
-        given = [world] * entry.gets_world + [options, learner] * entry.gets_learner
+        given: list[Any] = []
+        if entry.gets_world:
+            given.append(world)
+        if entry.gets_learner:
+            given += [options, learner]
         agent = build(name, _built_in(entry.maker), settings, *given)
     return Chooser(_check_methods("an agent", agent, "act"), options).agent
 
@@ -217,7 +221,8 @@ def _parts(world: Any, learner: Any, settings: dict[str, Any]) -> tuple[Any, "Le
     from wampimuk.envs.scene_size import with_scene_size
 
     options, reading = make_options(settings)
-    source, learner = loaded(world, reading), make_learner(learner)
+    source = loaded(world, reading)
+    learner = make_learner(learner)
     options = with_scene_size(options, settings.get("scene_size"), source, [learner])
     if settings.get("scene_size") is None and isinstance(source, World):
         check_luck(learner, source, options, refuse=False)  # an episode that is truncated is still of use
@@ -299,7 +304,8 @@ def _asking_parts(world: Any, learner: Any, agent: Any, settings: dict[str, Any]
     loading = {key: settings.pop(key) for key in Loading.__annotations__ if key in settings}
     world = load_world(world, **loading)
     defaults = {"reward": "count", "learnable": world.whole}
-    options, learner = make_options(defaults | settings)[0], make_learner(learner)
+    options = make_options(defaults | settings)[0]
+    learner = make_learner(learner)
     options = with_scene_size(options, settings.get("scene_size"), world, [learner], points=True)
     check_learnable(learner, world, options)
     chooser = Chooser(make_agent(agent, world, options, learner), options)

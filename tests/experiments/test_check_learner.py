@@ -108,7 +108,8 @@ def test_an_honest_learner_passes(learner):
         (lambda: claiming(Guesser(), choice="softmax"), "unknown choice"),
         (lambda: claiming(Guesser(), cut="theta"), "theta, must be a number"),
         (lambda: claiming(Guesser(), scores=lambda _: np.full((2, 2), np.inf)), "scores of Guesser must be finite"),
-        (lambda: claiming(Guesser(), unlearnable=lambda world, options: np.arange(2)), "unlearnable lists"),
+        (lambda: claiming(Guesser(), unlearnable=lambda world, options: np.arange(2)), "calls unlearnable"),
+        (lambda: claiming(wampimuk.Accumulator(4), theory=wampimuk.Accumulator(3).traits.theory), "its theory says"),
         (lambda: claiming(wampimuk.ProposeVerify(), verifies=lambda _, k: 0 * k + 1.0), "verifies implies"),
         (lambda: claiming(wampimuk.Cooccurrence(), overwrite=lambda *_: None), "trait overwrite"),
     ],
@@ -116,6 +117,12 @@ def test_an_honest_learner_passes(learner):
 def test_a_broken_promise_is_named(make, cause):
     with pytest.raises(wampimuk.InputError, match=cause):
         wampimuk.check_learner(make())
+
+
+@pytest.mark.parametrize("command", [wampimuk.simulate, wampimuk.theory, wampimuk.plan])
+def test_no_command_takes_a_users_theory_on_trust(command):
+    with pytest.raises(wampimuk.InputError, match="ZeroDivisionError: oops"):
+        command("uniform:words=5", learner=claiming(changed(Guesser, learn=fail), ideal=True))
 
 
 @pytest.mark.parametrize("learner", [*registry.LEARNERS, DeltaRule], ids=label)

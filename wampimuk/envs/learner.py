@@ -1,6 +1,6 @@
 """What a learner is: a plain Python class or a compiled one, and the traits that either can declare."""
 
-import functools
+import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from wampimuk.base.compiled import inline
+from wampimuk.base.errors import InputError
 from wampimuk.base.specs import declared
 from wampimuk.envs import cloning
 from wampimuk.envs.options import Options
@@ -174,7 +175,8 @@ FAILED, READY, FULL, UNBOUND = range(4)  # the state of a learner's turn
 
 
 def clear_beliefs(beliefs: np.ndarray) -> None:
-    beliefs["answer"], beliefs["next"] = NO_ANSWER, UNCHANGED
+    beliefs["answer"] = NO_ANSWER
+    beliefs["next"] = UNCHANGED
     beliefs["next"][-1] = END
 
 

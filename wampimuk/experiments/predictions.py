@@ -21,6 +21,7 @@ from wampimuk.envs.theory.distribution import LearningTime
 from wampimuk.envs.theory.interface import Theory
 from wampimuk.envs.worlds.loading import load_ungrounded
 from wampimuk.envs.worlds.world import World
+from wampimuk.experiments.conformance.in_theory import check_theory
 from wampimuk.experiments.pair_theory import PairTheory, learnability, with_bounds
 
 
@@ -93,6 +94,7 @@ def theory(
     check_fraction("epsilon", epsilon)
     check_number("pace", pace, 1e-9)
     pupil = registry.make_learner(learner)
+    check_theory(pupil)
     its_theory = theory_of(pupil)
     traits = learner_traits(pupil)
     if not (its_theory or (traits.steady and traits.unlearnable)):
@@ -215,6 +217,7 @@ def plan(
     """
     check_choice("minimise", minimise, ("bound", "median"))
     pupil = registry.make_learner(learner)
+    check_theory(pupil)
     its_theory = theory_of(pupil)
     no_theory = f"there is no theory of {label(learner)}'s time: plan for fast, accumulator or eliminative"
     if not its_theory:

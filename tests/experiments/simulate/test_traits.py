@@ -137,11 +137,21 @@ class Tally:
         return self.table(self)
 
 
-@pytest.mark.parametrize("table", [lambda self: self.counts - 1, lambda self: {"pairs": self.pairs}])
-def test_only_what_reads_strengths_needs_a_table_that_is_not_negative(table, caplog):
+@pytest.mark.parametrize("shift", [1, 1000])
+def test_signed_strengths_are_ordinary(shift, caplog):
+    settings = {"scene_size": 3, "forced_choice": 4, "choice": "strongest", "trials": 60}
+    own, built_in = (run(learner=each, **settings) for each in (Tally(lambda t: t.counts - shift), "cooccurrence"))
+    assert own.runs.equals(built_in.runs) and not caplog.text
+    assert own.tables["forced_choice"]["accuracy"].tolist() == pytest.approx(
+        built_in.tables["forced_choice"]["accuracy"]
+    )
+
+
+@pytest.mark.parametrize("table", [lambda self: self.counts + np.inf, lambda self: {"pairs": self.pairs}])
+def test_only_what_reads_strengths_needs_a_table_of_numbers(table, caplog):
     assert run(learner=Tally(table), scene_size=3).runs.equals(run(learner="cooccurrence", scene_size=3).runs)
     assert "taken on trust" in caplog.text
-    with pytest.raises(wampimuk.InputError, match="finite and not negative"):
+    with pytest.raises(wampimuk.InputError, match="of finite numbers"):
         run(learner=Tally(table), scene_size=3, forced_choice=2)
 
 

@@ -90,7 +90,9 @@ def _pull(strength: float, floor: float, top: float, rule: Rule) -> float:
 @compiled
 def chain(words: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     """Link a table's entries word by word: the last entry of each of `count` words, and each entry's one before."""
-    last, before = np.full(count, -1), np.empty(len(words), np.int64)
+    last = np.full(count, -1)
+    before = np.empty(len(words), np.int64)
     for k in range(len(words)):
-        before[k], last[words[k]] = last[words[k]], k
+        before[k] = last[words[k]]
+        last[words[k]] = k
     return last, before

@@ -21,7 +21,12 @@ class Cooccurrences(NamedTuple):
 
 
 class Cooccurrence(TableLearner):
-    """Adds 1 to every pair of a word heard and an object seen."""
+    """Adds 1 to every pair of a word heard and an object seen.
+
+    On a trial with the words W and the objects O:
+
+        M(w, o) += 1    for w in W and o in O
+    """
 
     traits = LearnerTraits(
         eliminates=True, steady=True, deterministic=True, separable=True, unlearnable=identifiability.accompanied

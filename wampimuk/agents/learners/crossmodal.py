@@ -35,6 +35,16 @@ class Stage(NamedTuple):
 class Crossmodal(TableLearner):
     """Guesses a new word's referent from its sentences and the objects' looks, and keeps the evidence.
 
+    A word's vector v is the sum of its sentences so far, and the projector f takes an image into the same space. When
+    the word is heard with the objects O:
+
+        L(o) = softmax over O of cos(v, f(image of o)) / temperature
+        E(w, o) += log(1 + L(o) / slip)
+
+    Its answer is the object with the most evidence E. When the slip is measured, L is first mixed with equal shares as
+    far as looks have proved misleading, and until some referent has surely been absent, only the objects that have
+    been in all of a word's scenes gain.
+
     Args:
         temperature: Of the softmax that turns cosines into likelihoods. By default it is fitted on held-out seed words.
         slip: The likelihood of a referent that is not in the scene. A trial adds log(1 + likelihood / slip) to each
@@ -58,7 +68,8 @@ class Crossmodal(TableLearner):
         if retrain not in (True, False):
             raise InputError(f"retrain must be true or false, not {retrain!r}")
         self.temperature = None if temperature is None else check_number("temperature", temperature, 0.005)
-        self.retrain, seeds = bool(retrain), _SEEDS if retrain and seeds is None else seeds
+        self.retrain = bool(retrain)
+        seeds = _SEEDS if retrain and seeds is None else seeds
         self.seeds = None if seeds is None else check_whole("seeds", seeds, FEWEST_SEED_WORDS)
         self.slip = "auto" if slip in (None, "auto") else check_number("slip", slip, 1e-100, 1e6)
 
@@ -69,8 +80,11 @@ class Crossmodal(TableLearner):
                 "use creatures, flickr8k, cifar100, a grounded folder or --ground creatures"
             )
         percepts: Percepts = setting.percepts
-        self.percepts, self._shuffle, self._rng = percepts, int(rng.integers(2**63)), rng
-        names, width = len(percepts.words), min(setting.scene_size, setting.objects)
+        self.percepts = percepts
+        self._shuffle = int(rng.integers(2**63))
+        self._rng = rng
+        names = len(percepts.words)
+        width = min(setting.scene_size, setting.objects)
         limits.check_limit("first scenes (words times scene size)", names * width, limits.CELLS)
         self.seed = percepts.seed.sample(self.seeds, rng) if self.seeds else percepts.seed
         self.memory = Evidence(
@@ -137,7 +151,8 @@ class Crossmodal(TableLearner):
             super().grow()
 
     def _refit(self) -> None:
-        memory, trials = self.memory, int(self.memory.tallies[TRIALS])
+        memory = self.memory
+        trials = int(self.memory.tallies[TRIALS])
         answers = memory.table.rows["best"][: len(memory.hearings)]
         settled = (answers >= 0) & (memory.hearings >= _SETTLED)
         self._growth.update(np.where(settled[:, None], memory.album[answers], -1))
@@ -173,7 +188,8 @@ class Crossmodal(TableLearner):
     def _space(self) -> tuple[list[str], np.ndarray]:
         if not hasattr(self, "percepts"):
             raise InputError("this learner has not lived yet: give it to an environment, or to simulate with one job")
-        heard, seed = np.flatnonzero(self.memory.first_sentence >= 0), self.seed
+        heard = np.flatnonzero(self.memory.first_sentence >= 0)
+        seed = self.seed
         vectors = np.vstack([self.projector.prepare(seed.vectors), unit(self.memory.vectors[heard])])
         return [*seed.words, *(self.percepts.words[word] for word in heard)], vectors
 

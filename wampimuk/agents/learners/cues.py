@@ -36,7 +36,8 @@ def pick(trial: Trial, rng: np.ndarray) -> int:
     """An object at random, in proportion to its weight, or NO_ANSWER from an empty scene."""
     if not len(trial.weights):
         return trial.objects[below(rng, len(trial.objects))] if len(trial.objects) else NO_ANSWER
-    spot, chosen = uniform(rng) * total_weight(trial), NO_ANSWER
+    spot = uniform(rng) * total_weight(trial)
+    chosen = NO_ANSWER
     for j in range(len(trial.weights)):
         if spot >= 0 and trial.weights[j] > 0:
             chosen = trial.objects[j]

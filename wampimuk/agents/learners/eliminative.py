@@ -25,7 +25,11 @@ class Candidates(NamedTuple):
 class Eliminative(CompiledLearner):
     """A word's candidates are the objects in every scene it was heard in. If none is left, it starts again.
 
-    With `mutual_exclusivity`, a word's last candidate leaves every other word's list.
+    On a trial with the objects O, the candidates C of each word that is heard become
+
+        C(w) = C(w) & O,    or O if that is empty
+
+    and a word's answer is its last candidate. With `mutual_exclusivity`, that leaves every other word's list.
     """
 
     traits = LearnerTraits(
@@ -75,7 +79,8 @@ class Eliminative(CompiledLearner):
         for j, thing in enumerate(trial.objects):
             memory.present[thing] = weight(trial, j) > 0
         for word in trial.words:
-            row, kept = memory.objects[word], 0
+            row = memory.objects[word]
+            kept = 0
             for k in range(memory.counts[word]):
                 row[kept] = row[k]
                 kept += memory.present[row[k]]

@@ -60,7 +60,8 @@ def hear(memory: Claims, beliefs: np.ndarray, trial: Trial) -> None:
 def _cascade(memory: Claims, beliefs: np.ndarray, start: int) -> None:
     """A word with one candidate claims it, which may leave other words with one."""
     width = memory.objects.shape[1]
-    memory.waiting[0], waiting = start, 1
+    memory.waiting[0] = start
+    waiting = 1
     while waiting:
         waiting -= 1
         word = memory.waiting[waiting]
@@ -84,18 +85,22 @@ def _cascade(memory: Claims, beliefs: np.ndarray, start: int) -> None:
 
 @inline
 def _add(memory: Claims, word: int, k: int, thing: int) -> None:
-    cell, after = word * memory.objects.shape[1] + k, memory.first[thing]
-    memory.chains[cell, 0], memory.chains[cell, 1] = NONE, after
+    cell = word * memory.objects.shape[1] + k
+    after = memory.first[thing]
+    memory.chains[cell, 0] = NONE
+    memory.chains[cell, 1] = after
     if after != NONE:
         memory.chains[after, 0] = cell
-    memory.first[thing], memory.objects[word, k] = cell, thing
+    memory.first[thing] = cell
+    memory.objects[word, k] = thing
     memory.counts[word] += 1
 
 
 @inline
 def _remove(memory: Claims, word: int, k: int) -> None:
     cell = word * memory.objects.shape[1] + k
-    before, after = memory.chains[cell, 0], memory.chains[cell, 1]
+    before = memory.chains[cell, 0]
+    after = memory.chains[cell, 1]
     if before == NONE:
         memory.first[memory.objects[word, k]] = after
     else:

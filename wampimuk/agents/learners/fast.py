@@ -6,7 +6,12 @@ from wampimuk.envs.learner import CompiledLearner, LearnerTraits, Setting, Trial
 
 
 class Fast(CompiledLearner):
-    """Knows a word from its first hearing, because it is told the referent, even one that is absent."""
+    """Knows a word from its first hearing, because it is told the referent, even one that is absent.
+
+    This is the learner of Hidaka, Torii and Kachergis (2017). For each word w that is heard:
+
+        answer(w) = referent(w)
+    """
 
     traits = LearnerTraits(told=True, ideal=True, steady=True, deterministic=True)
     memory = ()  # its beliefs are all that it keeps

@@ -41,6 +41,12 @@ def _unlearnable(world: World, options: Options) -> np.ndarray:
 class Fazly(TableLearner):
     """The words of an utterance compete for each object, by how likely each already is to mean it.
 
+    On a trial with the words W and the objects O, for w in W and o in O:
+
+        p(o | w) = (A(w, o) + lambda) / (sum over o' of A(w, o') + beta * lambda)    as the trial begins
+        a(w | o) = (p(o | w) + 0.001) / (sum over w' in W of p(o | w') + 0.01)       the alignment
+        A(w, o) += a(w | o)
+
     Args:
         lambda_: The smoothing added to every pair's summed alignments.
         beta: The number of meanings that the learner allows for.
@@ -74,7 +80,8 @@ class Fazly(TableLearner):
                 memory.heard[count]["scale"] = 1 / (table.rows[word]["total"] + memory.beta * memory.smoothing)
                 count += 1
         for j, thing in enumerate(trial.objects):
-            total, heed = 0.0, weight(trial, j)
+            total = 0.0
+            heed = weight(trial, j)
             if not heed:
                 continue
             for k in range(count):

@@ -16,7 +16,8 @@ def forced_choice(table: Strengths, referents: np.ndarray, alternatives: int, co
     Ties are split. There are `count` objects. Words with a referent of -1, or past the last, are left out.
     """
     named = (table.words < len(referents)) & (table.values != 0)
-    words, values = table.words[named], table.values[named]
+    words = table.words[named]
+    values = table.values[named]
     right = table.objects[named] == referents[words]
     own = np.zeros(len(referents))
     own[words[right]] = values[right]
@@ -28,7 +29,8 @@ def forced_choice(table: Strengths, referents: np.ndarray, alternatives: int, co
     # referent's tied group if all lie in or under that group, but not all under it; each member has the same chance.
     sizes = np.arange(count, 0, -1)
     within = np.cumprod(np.append(1, np.maximum(sizes - alternatives, 0) / sizes))[::-1]
-    above, level = above[referents >= 0], level[referents >= 0]
+    above = above[referents >= 0]
+    level = level[referents >= 0]
     return (within[count - above] - within[count - above - level]) / level * count / alternatives
 
 
@@ -38,11 +40,16 @@ def drawn_choice(
 ) -> float:
     """The mean accuracy under any rule. The alternatives are drawn, so it is exact only where all are offered."""
     last, before = chain(table.words, words)
-    tested, strengths = np.flatnonzero(referents >= 0), np.empty(alternatives)
-    draws, total = 1 if alternatives == count else -(-_TESTS // len(tested)), 0.0
+    tested = np.flatnonzero(referents >= 0)
+    strengths = np.empty(alternatives)
+    draws = 1 if alternatives == count else -(-_TESTS // len(tested))
+    total = 0.0
     for word in tested:
         for _ in range(draws):
-            strengths[0], shown, left, k = 0.0, 1, count - 1, last[word]
+            strengths[0] = 0.0
+            shown = 1
+            left = count - 1
+            k = last[word]
             while k >= 0:
                 if table.objects[k] == referents[word]:
                     strengths[0] = table.values[k]

@@ -57,7 +57,8 @@ def _overwrite(learner: "Integrated", words: np.ndarray, entries: Strengths) -> 
 def _place(memory: Traces, entries: Strengths, k: int) -> int:
     table = memory.table
     while k < len(entries.words) and fits_a_trial(table):
-        word, thing = entries.words[k], entries.objects[k]
+        word = entries.words[k]
+        thing = entries.objects[k]
         table.links[find_link(table, word, thing)]["strength"] = entries.values[k]
         note_strength(table.rows[word], thing, entries.values[k])
         k += 1
@@ -72,6 +73,12 @@ def _lost(memory: Traces) -> np.ndarray:
 
 class Integrated(TableLearner):
     """Guesses one object, attends a little to the others, and forgets all of them by a power law.
+
+    When a word is heard with n objects, it guesses one with the chance of picking it at a test. Then, t trials later:
+
+        share(o) = sigma for the guess, and (1 - sigma) / (n - 1) for each other object
+        m(o) = gamma * share(o) * t ^ -lambda    the chance of recalling o
+        P(pick o) = m(o) + (1 - sum of m over those offered) / the number offered
 
     Args:
         sigma: The guess's share of attention. It is at least an equal share, so 0 is pure accumulation, and 1 a single
@@ -88,13 +95,17 @@ class Integrated(TableLearner):
     )
 
     def __init__(self, sigma: float = 0.6, gamma: float = 1.5, lambda_: float = 0.15) -> None:
-        self.sigma, self.gamma = check_number("sigma", sigma, 0, 1), check_number("gamma", gamma, 1e-9, 1e9)
+        self.sigma = check_number("sigma", sigma, 0, 1)
+        self.gamma = check_number("gamma", gamma, 1e-9, 1e9)
         self.lambda_ = check_number("lambda", lambda_, 0, 10)
 
     def reset(self, setting: Setting, rng: np.random.Generator) -> None:
-        table, words = empty_associations(setting.words, setting.most_pairs), np.zeros(setting.words, TRACE)
-        table.rows["top"], words["owner"] = -np.inf, 0 if setting.owners is None else setting.owners
-        clocks, scene = np.zeros(words["owner"].max() + 1, np.int64), np.zeros(setting.scene_size, SEEN)
+        table = empty_associations(setting.words, setting.most_pairs)
+        words = np.zeros(setting.words, TRACE)
+        table.rows["top"] = -np.inf
+        words["owner"] = 0 if setting.owners is None else setting.owners
+        clocks = np.zeros(words["owner"].max() + 1, np.int64)
+        scene = np.zeros(setting.scene_size, SEEN)
         self.memory = Traces(table, words, clocks, scene, stream(rng), self.sigma, self.gamma, self.lambda_)
 
     def associations(self) -> coo_array:
@@ -108,12 +119,14 @@ class Integrated(TableLearner):
     def hear(memory: Traces, beliefs: np.ndarray, trial: Trial) -> None:
         if not len(trial.words):
             return
-        owner, total = memory.words[trial.words[0]]["owner"], total_weight(trial)
+        owner = memory.words[trial.words[0]]["owner"]
+        total = total_weight(trial)
         memory.clocks[owner] += 1
         for k, word in enumerate(trial.words):
             if said_before(trial.words, k) or not total:
                 continue
-            trace, row = memory.words[word], memory.table.rows[word]
+            trace = memory.words[word]
+            row = memory.table.rows[word]
             trace["lost"] += memory.decay * math.log(memory.clocks[owner] - trace["heard"]) * (trace["heard"] > 0)
             trace["heard"] = memory.clocks[owner]
             guess = _guess(memory, word, trial)
@@ -134,13 +147,16 @@ def _guess(memory: Traces, word: int, trial: Trial) -> int:
     """The place of an object that is recalled, or else of any. It also notes each one's link and memory in `scene`."""
     table, recalled = memory.table, 0.0
     for j, thing in enumerate(trial.objects):
-        latest, seen = table.used[0], memory.scene[j]
+        latest = table.used[0]
+        seen = memory.scene[j]
         seen["link"] = find_link(table, word, thing)
         if seen["link"] > latest:
             table.links[seen["link"]]["strength"] = -np.inf
         seen["memory"] = math.exp(table.links[seen["link"]]["strength"] - memory.words[word]["lost"])
         recalled += seen["memory"] * weight(trial, j)
-    spare, spot, guess = max(1 - recalled, 0.0) / total_weight(trial), uniform(memory.rng) * max(recalled, 1.0), 0
+    spare = max(1 - recalled, 0.0) / total_weight(trial)
+    spot = uniform(memory.rng) * max(recalled, 1.0)
+    guess = 0
     for j in range(len(trial.objects)):
         if spot >= 0 and weight(trial, j):
             guess = j

@@ -27,6 +27,11 @@ def _recall(learner: "ProposeVerify", confirmations: np.ndarray) -> np.ndarray:
 class ProposeVerify(CompiledLearner):
     """Keeps one guess for each word, for as long as it is recalled and borne out.
 
+    A word has a guess h and a chance s of recalling it. When it is heard with the objects O:
+
+        s += d                         with chance min(s, 1), if h is in O
+        h = any of O, and s = alpha    otherwise
+
     Args:
         alpha: The chance of recalling a new guess.
         d: What each confirmation adds to that chance.
@@ -37,7 +42,8 @@ class ProposeVerify(CompiledLearner):
     )
 
     def __init__(self, alpha: float = 0.26, d: float = 0.45) -> None:
-        self.alpha, self.d = check_fraction("alpha", alpha, allow_one=True), check_number("d", d, 0, 1)
+        self.alpha = check_fraction("alpha", alpha, allow_one=True)
+        self.d = check_number("d", d, 0, 1)
 
     def reset(self, setting: Setting, rng: np.random.Generator) -> None:
         objects = np.full(setting.words, NO_ANSWER, np.int32)
@@ -56,5 +62,6 @@ class ProposeVerify(CompiledLearner):
                 memory.strengths[word] += memory.d
             else:
                 guess = pick(trial, memory.rng)
-                memory.objects[word], memory.strengths[word] = guess, memory.alpha
+                memory.objects[word] = guess
+                memory.strengths[word] = memory.alpha
                 believe(beliefs, word, guess)

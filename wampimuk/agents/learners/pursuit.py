@@ -41,7 +41,16 @@ class Hypotheses(NamedTuple):
 class Pursuit(TableLearner):
     """Tests only a word's best hypothesis on each hearing, and remembers those that it has dropped.
 
-    Its answer is that hypothesis. A word that is said twice in an utterance is heard twice.
+    A hypothesis has a strength A. When the word w is heard with the objects O, its strongest hypothesis h is tested:
+
+        A(w, h) += gamma * (1 - A(w, h))    if h is in O
+        A(w, h) *= 1 - gamma                if not, and any one object of O is then rewarded as above
+
+    A new word gives gamma to the object of O whose strongest link to any word is weakest. Tests and the lexicon use
+
+        P(o | w) = (A(w, o) + lambda) / sum over all objects o' of (A(w, o') + lambda)
+
+    Its answer is its strongest hypothesis. A word that is said twice in an utterance is heard twice.
 
     Args:
         gamma: The learning rate.
@@ -54,7 +63,8 @@ class Pursuit(TableLearner):
     traits = LearnerTraits(separable=True, bounds={"gamma": (0.001, 1.0), "lambda": (1e-5, 1.0)}, cut="theta")
 
     def __init__(self, gamma: float = 0.02, theta: float = 0.79, lambda_: float | None = None) -> None:
-        self.gamma, self.theta = check_fraction("gamma", gamma, allow_one=True), check_number("theta", theta, 0, 1)
+        self.gamma = check_fraction("gamma", gamma, allow_one=True)
+        self.theta = check_number("theta", theta, 0, 1)
         self.lambda_ = None if lambda_ is None else check_number("lambda", lambda_, 0, 1e100)
         # Not the memory's lambda, whose default shrinks with the objects of all the participants who share it in a fit.
         smoothing = _LAMBDA if self.lambda_ is None else self.lambda_
@@ -93,12 +103,15 @@ class Pursuit(TableLearner):
     def hear(memory: Hypotheses, beliefs: np.ndarray, trial: Trial) -> None:
         links = memory.table.links
         for word in trial.words:
-            heap, link, thing = memory.heaps.arena[heaps.extent(memory.heaps, word)], 0, NO_ANSWER
+            heap = memory.heaps.arena[heaps.extent(memory.heaps, word)]
+            link = 0
+            thing = NO_ANSWER
             if len(heap):
                 link = heaps.strongest(heap, links, memory.rng)
                 if not is_heeded(trial, links[link]["object"]):
                     _change(memory, link, -memory.gamma * links[link]["strength"])
-                    link, thing = 0, pick(trial, memory.rng)
+                    link = 0
+                    thing = pick(trial, memory.rng)
             elif len(trial.objects):
                 thing = _least_claimed(memory, trial)
             if thing != NO_ANSWER:
@@ -157,17 +170,24 @@ def _change(memory: Hypotheses, number: int, amount: float) -> None:
 @inline
 def _least_claimed(memory: Hypotheses, trial: Trial) -> int:
     """Of the heaviest objects, the one whose strongest link to any word is weakest, or any of those that tie."""
-    links, likeliest, lowest = memory.table.links, NO_ANSWER, np.inf
+    links = memory.table.links
+    likeliest = NO_ANSWER
+    lowest = np.inf
     for j, thing in enumerate(trial.objects):
         if weight(trial, j) == 1 and links[memory.columns[thing]["strong"]]["strength"] < lowest:
-            likeliest, lowest = thing, links[memory.columns[thing]["strong"]]["strength"]
+            likeliest = thing
+            lowest = links[memory.columns[thing]["strong"]]["strength"]
     # Starting from the likeliest, the bounds spare the search of common objects' long chains of links.
-    chosen, least, ties = likeliest, _claim(memory, likeliest), 1
+    chosen = likeliest
+    least = _claim(memory, likeliest)
+    ties = 1
     for j, thing in enumerate(trial.objects):
         if thing != likeliest and weight(trial, j) == 1 and links[memory.columns[thing]["strong"]]["strength"] <= least:
             claim = _claim(memory, thing)
             if claim < least:
-                chosen, least, ties = thing, claim, 1
+                chosen = thing
+                least = claim
+                ties = 1
             elif claim == least:
                 ties += 1
                 if below(memory.rng, ties) == 0:
@@ -177,15 +197,18 @@ def _least_claimed(memory: Hypotheses, trial: Trial) -> int:
 
 @inline
 def _claim(memory: Hypotheses, thing: int) -> float:
-    claim, link = 0.0, memory.columns[thing]["latest"]
+    claim = 0.0
+    link = memory.columns[thing]["latest"]
     while link:
-        claim, link = max(claim, memory.table.links[link]["strength"]), memory.earlier[link]
+        claim = max(claim, memory.table.links[link]["strength"])
+        link = memory.earlier[link]
     return claim
 
 
 @inline
 def _answer(memory: Hypotheses, word: int) -> int:
-    heap, links = memory.heaps.arena[heaps.extent(memory.heaps, word)], memory.table.links
+    heap = memory.heaps.arena[heaps.extent(memory.heaps, word)]
+    links = memory.table.links
     if len(heap) == 0 or heaps.is_tied(heap, links):
         return NO_ANSWER
     best = links[heap[0]]

@@ -56,8 +56,11 @@ def _scores(learner: "Referential") -> coo_array:
 class Referential(TableLearner):
     """Scores a pair by the log odds that the word names the object, against its being said regardless.
 
-    Each utterance with the word adds log((1 - epsilon) [the object is there] / f + epsilon), where f is the share of
-    all utterances so far that had the object. A word's answer is worked out when it is heard.
+    With f(o) the share of all the utterances so far that had the object o in view:
+
+        score(w, o) = sum over the utterances with w of log((1 - epsilon) * [o is in view] / f(o) + epsilon)
+
+    A word's answer is worked out when it is heard.
 
     Args:
         epsilon: The chance that a name is said regardless of its object.
@@ -90,7 +93,8 @@ class Referential(TableLearner):
         if not heaps.fits(order, *self.memory.sizes):
             order = order._replace(arena=heaps.doubled(order.arena))
         if not fits_a_trial(table):
-            table, order = grown(table), order._replace(places=heaps.doubled(order.places))
+            table = grown(table)
+            order = order._replace(places=heaps.doubled(order.places))
         self.memory = self.memory._replace(table=table, heaps=order)
 
     def associations(self) -> coo_array:
@@ -136,7 +140,9 @@ def _answer(memory: Counts, word: int) -> int:
     everything below it in the heap, and a common word's thousands of chance companions are passed over.
     """
     heap = memory.heaps.arena[heaps.extent(memory.heaps, word)]
-    best, answer, k = memory.cut - memory.heard[word] * math.log(memory.epsilon), NO_ANSWER, 0
+    best = memory.cut - memory.heard[word] * math.log(memory.epsilon)
+    answer = NO_ANSWER
+    k = 0
     while True:
         if k < len(heap):
             link = memory.table.links[heap[k]]

@@ -50,6 +50,14 @@ def _shares(learner: "Uncertainty") -> coo_array:
 class Uncertainty(CompiledLearner):
     """Shares out a fixed amount of attention on each trial, to pairs that are familiar and to items that are uncertain.
 
+    A pair's strength M starts at 0.01, once its word and its object have both been met. H is the entropy, in bits, of
+    a word's or an object's strengths when they are scaled to sum to 1. On a trial with the words W and the objects O:
+
+        g(w, o) = M(w, o) ^ gamma * exp(B * (H(w) + H(o)))    for w in W and o in O, and otherwise 0
+        M(w, o) = C * M(w, o) + X * g(w, o) / sum of g
+
+    Kachergis, Yu and Shiffrin (2012) write chi, lambda and alpha for X, B and C, and have gamma = 1.
+
     Args:
         X: The attention shared out on a trial.
         B: The weight of uncertainty.
@@ -66,18 +74,22 @@ class Uncertainty(CompiledLearner):
     )
 
     def __init__(self, X: float = 0.04, B: float = 2, C: float = 0.96, gamma: float = 1) -> None:
-        self.X, self.B = check_number("X", X, 1e-100, 1e100), check_number("B", B, 0, 1000)
-        self.C, self.gamma = check_fraction("C", C, allow_one=True), check_number("gamma", gamma, 0, 100)
+        self.X = check_number("X", X, 1e-100, 1e100)
+        self.B = check_number("B", B, 0, 1000)
+        self.C = check_fraction("C", C, allow_one=True)
+        self.gamma = check_number("gamma", gamma, 0, 100)
 
     def reset(self, setting: Setting, rng: np.random.Generator) -> None:
-        words, objects = setting.words, setting.objects_each or setting.objects
+        words = setting.words
+        objects = setting.objects_each or setting.objects
         what = f"cells in the dense table of the uncertainty learner ({words:,} words by {objects:,} objects)"
         limits.check_limit(what, words * objects, limits.DENSE_ASSOCIATIONS)
         owners = np.zeros(words, np.int64) if setting.owners is None else setting.owners
         words_of_each = np.bincount(owners)
         tallies = np.zeros(len(words_of_each), TALLY)
         tallies["first_word"] = words_of_each.cumsum() - words_of_each
-        rows, columns = np.zeros(words, LINE), np.zeros(setting.objects, LINE)
+        rows = np.zeros(words, LINE)
+        columns = np.zeros(setting.objects, LINE)
         rows["place"] = columns["place"] = UNMET
         self.memory = Attention(
             logs=np.full((words, objects), -np.inf),
@@ -103,14 +115,16 @@ class Uncertainty(CompiledLearner):
         owner = memory.owners[trial.words[0]] if len(trial.words) else 0
         _meet(memory, beliefs, trial, owner)
         memory.tallies[owner]["trials"] += 1
-        weights, size = memory.weights, len(trial.objects)
+        weights = memory.weights
+        size = len(trial.objects)
         if size == 0:
             return
         for j in range(size):
             weights[-1, j] = _entropy(memory.columns[trial.objects[j]])
         most = -np.inf
         for k, word in enumerate(trial.words):
-            entropy, repeat = _entropy(memory.rows[word]), said_before(trial.words, k)
+            entropy = _entropy(memory.rows[word])
+            repeat = said_before(trial.words, k)
             for j in range(size):
                 weight = memory.gamma * _log(memory, word, trial.objects[j]) + memory.b * (entropy + weights[-1, j])
                 if len(trial.weights):
@@ -124,7 +138,8 @@ class Uncertainty(CompiledLearner):
         shift = memory.log_x - math.log(total) - memory.tallies[owner]["trials"] * memory.log_c
         for k, word in enumerate(trial.words):
             for j in range(size):
-                old, gain = _log(memory, word, trial.objects[j]), weights[k, j] - most + shift
+                old = _log(memory, word, trial.objects[j])
+                gain = weights[k, j] - most + shift
                 new = max(old, gain) + math.log1p(math.exp(-abs(old - gain)))
                 if new > old:
                     _set(memory, word, trial.objects[j], new)
@@ -136,12 +151,15 @@ def _entries(memory: Attention) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     count = 0
     for tally in memory.tallies:
         count += np.int64(tally["words"]) * tally["objects"]
-    words, objects, strengths = np.empty(count, np.int32), np.empty(count, np.int32), np.empty(count)
+    words = np.empty(count, np.int32)
+    objects = np.empty(count, np.int32)
+    strengths = np.empty(count)
     for owner, tally in enumerate(memory.tallies):
         for word in memory.words[_words_met(tally)]:
             for place in range(tally["objects"]):
                 count -= 1
-                words[count], objects[count] = word, memory.objects[owner, place]
+                words[count] = word
+                objects[count] = memory.objects[owner, place]
                 strengths[count] = math.exp(memory.logs[word, place] - memory.rows[word]["top"])
     return words, objects, strengths
 
@@ -192,7 +210,9 @@ def _set(memory: Attention, word: int, thing: int, new: float) -> None:
 def _raise(line: Any, place: int, old: float, new: float) -> None:
     """Keep a line's sums right as one of its logs rises."""
     if line["sum"] == 0:
-        line["top"], line["sum"], line["best"] = new, 1.0, place
+        line["top"] = new
+        line["sum"] = 1.0
+        line["best"] = place
         return
     if old > -np.inf:
         share = math.exp(old - line["top"])

@@ -29,7 +29,7 @@ from wampimuk.envs.core.loop import (
     judge,
     run_trials,
 )
-from wampimuk.envs.core.observer import Glimpse, Observer, Strengths, has_associations
+from wampimuk.envs.core.observer import Glimpse, Observer, has_associations
 from wampimuk.envs.core.scripted import Scripted
 from wampimuk.envs.learner import (
     BELIEF,
@@ -297,12 +297,11 @@ class Driver:
         if not (self._confirming and has_associations(self.learner)):
             return
         try:
-            strengths = self.glimpse().strengths()
+            lost = self.glimpse().outdone().tolist()
         except InputError as error:  # only forced choice and `fit` cannot do without it
             self._confirming = False
             log.warning(f"{error}, so its answers are taken on trust")
             return
-        lost = _not_borne_out(self.beliefs["answer"][:-1], strengths)
         for word in lost:
             believe(self.beliefs, word, NO_ANSWER)
         if lost:
@@ -385,14 +384,3 @@ class Driver:
             self._script = Scripted(self.setting, self.traits, len(self._block.words))
             self._block_loop = None
         return self._block
-
-
-def _not_borne_out(answers: np.ndarray, strengths: Strengths) -> list[int]:
-    """The words whose answer has no strength, or less than another object."""
-    words, objects, values = strengths
-    strongest = np.zeros(len(answers))
-    np.maximum.at(strongest, words, values)
-    of_answer = np.zeros(len(answers))
-    np.maximum.at(of_answer, words, np.where(objects == answers[words], values, 0))
-    unsupported = (of_answer < strongest) | (of_answer == 0)
-    return np.flatnonzero((answers >= 0) & unsupported).tolist()

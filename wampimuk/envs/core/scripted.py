@@ -13,7 +13,8 @@ from wampimuk.envs.trials.source import Block
 
 class Scripted(CompiledLearner):
     def __init__(self, setting: Setting, traits: LearnerTraits, rows: int) -> None:
-        self._setting, self._traits = setting, traits
+        self._setting = setting
+        self._traits = traits
         self.memory = np.zeros((rows, setting.utterance_size), np.int32), np.zeros(1, np.int64)
 
     @staticmethod
@@ -25,7 +26,8 @@ class Scripted(CompiledLearner):
 
     def ask(self, learner: Any, block: Block, life: LifetimeArrays, before_trial: Callable[[], None] | None) -> None:
         """Show the learner these trials: all at once, or one by one if `before_trial` must come before each."""
-        setting, name = self._setting, type(learner).__name__
+        setting = self._setting
+        name = type(learner).__name__
         beliefs = life.beliefs
         trials = self._shown(block, life)
         answers = learner.learn(trials) if before_trial is None else _one_by_one(learner, trials, before_trial)
@@ -39,7 +41,8 @@ class Scripted(CompiledLearner):
         answers = np.asarray(answers)
         if answers.shape != block.words.shape or answers.dtype.kind not in "iu":
             raise InputError(f"{name}.learn must return whole numbers shaped like trials.words")
-        self.memory[0][: len(answers)], self.memory[1][0] = np.maximum(answers.astype(np.int64), -1), 0
+        self.memory[0][: len(answers)] = np.maximum(answers.astype(np.int64), -1)
+        self.memory[1][0] = 0
 
     def _shown(self, block: Block, life: LifetimeArrays) -> Trials:
         """The trials as the learner sees them: objects renumbered, and every column at its full width."""

@@ -40,7 +40,9 @@ class Choosing:
 
     def _unpadded(self, action: Any, lifetime: Lifetime) -> Any:
         """Actions past the world's last situation wrap round to its first. A mix's weights there are dropped."""
-        given, situations, pad = np.asarray(action), len(lifetime.features), self.pad or 0
+        given = np.asarray(action)
+        situations = len(lifetime.features)
+        pad = self.pad or 0
         if given.shape == (pad,):
             return given[:situations]
         if given.shape or given.dtype.kind not in "iu" or not 0 <= given < pad:
@@ -75,12 +77,17 @@ class WordLearningEnv(Choosing, gym.Env[np.ndarray, Any]):
         render_mode: str | None = None,
         pad: int | None = None,
     ) -> None:
-        self.render_mode, self.screen, self.pad = render_mode, Screen(render_mode), check_pad(pad)
-        self.options, self._source, self._learner = options, world, learner
+        self.render_mode = render_mode
+        self.screen = Screen(render_mode)
+        self.pad = check_pad(pad)
+        self.options = options
+        self._source = world
+        self._learner = learner
         self._twin: Any = None
         self.lifetime = self._new_lifetime(first_world(world), learner)
         self.feature_names, self.observation_space, self.action_space = self._describe(self.world)
-        self._longest, self._unready = limits.TRIALS, "call reset before step"
+        self._longest = limits.TRIALS
+        self._unready = "call reset before step"
         self._drawn_from = self._np_random
 
     @property
@@ -101,7 +108,8 @@ class WordLearningEnv(Choosing, gym.Env[np.ndarray, Any]):
         show(self._twin, self._learner)
         self.lifetime.learner = self._twin
         self.lifetime, self._learner_rng = begin(self.lifetime, self._source, self.np_random, self.pad)
-        self._unready, self._drawn_from = "", self._np_random
+        self._unready = ""
+        self._drawn_from = self._np_random
         self.screen.record(self.lifetime)
         return self._observation(), {"trials": 0, "known": 0}
 
@@ -138,7 +146,8 @@ class WordLearningEnv(Choosing, gym.Env[np.ndarray, Any]):
 
     def adopt(self, lifetime: Lifetime) -> None:
         """Step a lifetime that a batch run has set up and seeded."""
-        self.lifetime, self._unready = lifetime, ""
+        self.lifetime = lifetime
+        self._unready = ""
 
     def shorten_visits(self, most: int) -> None:
         """Make steps last at most `most` trials, so that a mix can change on the very trial its agent wants."""

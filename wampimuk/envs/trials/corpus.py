@@ -49,11 +49,15 @@ class Corpus(ListSource):
     ) -> None:
         if shuffle not in (True, False):
             raise InputError(f"shuffle must be true or false, not {shuffle!r}")
-        self.shuffle, self.passes = bool(shuffle), check_whole("passes", passes, 1, limits.RUNS)
-        utterances, self.notes = read_utterances(source, encoding), list[str]()
+        self.shuffle = bool(shuffle)
+        self.passes = check_whole("passes", passes, 1, limits.RUNS)
+        utterances = read_utterances(source, encoding)
+        self.notes = list[str]()
         self.length = len(utterances) * self.passes
-        said, shown = [each.words for each in utterances], [each.objects for each in utterances]
-        self.utterance_size, self.scene_size = max(map(len, said)), max(map(len, shown))
+        said = [each.words for each in utterances]
+        shown = [each.objects for each in utterances]
+        self.utterance_size = max(map(len, said))
+        self.scene_size = max(map(len, shown))
         limits.check_limit("words in one utterance", self.utterance_size, limits.SCENE_SIZE)
         limits.check_limit("objects at one utterance", self.scene_size, limits.SCENE_SIZE)
         names = list(dict.fromkeys(name for each in utterances for name in each.cues))
@@ -65,9 +69,11 @@ class Corpus(ListSource):
                 f"the first being {' '.join(said[empty[0]])[:60]!r}"
             )
 
-        (words, self.words), (objects, self.objects) = _numbered(said), _numbered(shown)
+        (words, self.words) = _numbered(said)
+        (objects, self.objects) = _numbered(shown)
         groups, self.groups = _numbered([[each.group] for each in utterances])
-        self.situations, present = list(groups), self.objects >= 0
+        self.situations = list(groups)
+        present = self.objects >= 0
 
         def marks(lists: Iterable[Sequence[str]]) -> np.ndarray:
             marked = np.zeros(present.shape, np.bool_)

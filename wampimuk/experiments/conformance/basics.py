@@ -38,7 +38,8 @@ def it_answers_with_its_strongest_object(candidate: Candidate) -> None:
     played = candidate.noisily
     for trial, words in enumerate(candidate.noisy_trials.words, 1):
         for word in words[words >= 0]:
-            answer, strengths = played.answers[trial, word], played.strengths[trial, word]
+            answer = played.answers[trial, word]
+            strengths = played.strengths[trial, word]
             if answer >= 0 and not np.isclose(strengths[answer], strengths.max()):
                 raise Broken("gives a word an answer that is not the strongest in its associations()")
 

@@ -1,5 +1,6 @@
 """A learner that is being checked, the small trials that it is given, and what it makes of them."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -50,6 +51,20 @@ class Candidate:
         self.learner = learner
         self.traits = learner_traits(learner)
         self.name = type(learner).__name__
+
+    def check(self, *checks: Callable[["Candidate"], None]) -> None:
+        """Raise `InputError` at the first that fails. Each is named for what it checks."""
+        for check in checks:
+            try:
+                check(self)
+            except Broken as error:
+                raise InputError(f"{self.name} {error}") from None
+            except InputError:
+                raise
+            except Exception as error:
+                checked = check.__name__.replace("_", " ")
+                cause = " ".join(f"{type(error).__name__}: {error}".split())
+                raise InputError(f"{self.name} failed in the check that {checked}: {cause}") from error
 
     @cached_property
     def world(self) -> World:

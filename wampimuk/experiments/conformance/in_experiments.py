@@ -62,13 +62,15 @@ def it_can_be_overwritten(candidate: Candidate) -> None:
     if not candidate.traits.overwrite:
         return
     played = candidate.play(only(candidate.noisy_trials, np.arange(20)))
-    numbers, expected = played.driver.life.numbers, played.strengths[-1]
+    numbers = played.driver.life.numbers
+    expected = played.strengths[-1]
     word, other = np.flatnonzero(expected.any(axis=1))[:2]
     expected[word] = expected[other]
     objects = np.flatnonzero(expected[word])
     entries = Strengths(np.full(len(objects), word), numbers[objects], expected[word, objects])
     candidate.traits.overwrite(candidate.learner, np.array([word]), entries)
-    table, found = played.driver.glimpse().strengths(), np.zeros(expected.shape)
+    table = played.driver.glimpse().strengths()
+    found = np.zeros(expected.shape)
     found[table.words, table.objects] = table.values
     if not np.allclose(found[:, numbers], expected):
         raise Broken("does not take just the strengths that its trait overwrite is given")
@@ -76,7 +78,8 @@ def it_can_be_overwritten(candidate: Candidate) -> None:
 
 def _table(candidate: Candidate) -> TrialTable:
     """Two short sessions, each with every word tested at its end."""
-    trials, sessions = candidate.noisy_trials, []
+    trials = candidate.noisy_trials
+    sessions = []
     names = tuple(trials.spellings)
     for span in slice(0, 20), slice(20, 45):
         rows = [

@@ -1,37 +1,17 @@
-"""The traits that let a lifetime be drawn, cut short or refused without being played."""
+"""The traits that let a lifetime pass over trials, be cut short or be refused."""
 
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from wampimuk.envs.learnable import hidden_words
 from wampimuk.envs.options import Options
 from wampimuk.envs.worlds.loading import load_world
 from wampimuk.experiments.conformance.candidate import SCENE_SIZE, Broken, Candidate, drawn, only
 
 # a and b are twins, c is always with d, e is always with the twins, and f and g are free.
 _SCENES = {"one": "ab", "two": "cd", "three": "dfg", "four": "abe", "five": "f", "six": "g"}
-
-
-def it_is_ideal(candidate: Candidate) -> None:
-    if not candidate.traits.ideal:
-        return
-    known = candidate.plainly.known
-    heard = np.zeros(known.shape, bool)
-    heard[np.arange(1, len(known)), candidate.plain_trials.words[:, 0]] = True
-    if not np.array_equal(known, np.logical_or.accumulate(heard)):
-        raise Broken("claims to be ideal, but does not know each word for good from its first hearing")
-
-
-def it_eliminates(candidate: Candidate) -> None:
-    if not candidate.traits.eliminates:
-        return
-    trials = candidate.plain_trials
-    candidates: dict[int, set[int]] = {}
-    for known, (word,), scene in zip(candidate.plainly.known[1:], trials.words, trials.objects, strict=True):
-        candidates[word] = candidates.get(word, set(scene)) & set(scene[scene >= 0])
-        if set(np.flatnonzero(known)) != {each for each, left in candidates.items() if len(left) == 1}:
-            raise Broken("claims that it eliminates, but does not know a word just when one object is left for it")
 
 
 def it_is_steady(candidate: Candidate) -> None:
@@ -55,15 +35,15 @@ def it_is_restful(candidate: Candidate) -> None:
 
 
 def its_unlearnable_words_are_so(candidate: Candidate) -> None:
-    if not candidate.traits.unlearnable or candidate.plain_trials.percepts:
+    if candidate.plain_trials.percepts:
         return
     rows = [(scene, thing, 1) for scene, things in _SCENES.items() for thing in things]
     world = load_world(pd.DataFrame(rows, columns=["scene", "object", "count"]))
     one_label = Options(scene_size=SCENE_SIZE)
     for options in one_label, replace(one_label, labels=2):
-        words = candidate.traits.unlearnable(world, options)
-        if words is not None and candidate.play(drawn(world, options)).known[:, words].any():
-            raise Broken("comes to know a word that its trait unlearnable lists")
+        words = hidden_words(candidate.learner, world, options)
+        if len(words) and candidate.play(drawn(world, options)).known[:, words].any():
+            raise Broken("comes to know a word that it calls unlearnable")
 
 
-CHECKS = it_is_ideal, it_eliminates, it_is_steady, it_is_restful, its_unlearnable_words_are_so
+CHECKS = it_is_steady, it_is_restful, its_unlearnable_words_are_so

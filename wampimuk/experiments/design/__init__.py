@@ -52,8 +52,10 @@ def design(
     `data` is a design, as a TOML file or a dict, or a trial log whose responses are not used. With `out`, the trial
     lists are also written to `trials.csv` there. `bounds` are as for `fit`, and are where parameters are recovered.
     """
-    seed, jobs = check_whole("seed", seed, 0), check_whole("jobs", jobs, 1, 1024)
-    choice, notes = checked_choice({"choice": choice}).get("choice"), list[str]()
+    seed = check_whole("seed", seed, 0)
+    jobs = check_whole("jobs", jobs, 1, 1024)
+    choice = checked_choice({"choice": choice}).get("choice")
+    notes = list[str]()
     with keeping(out, overwrite, exports=["trials"]) as keep_results:
         truths = make_families(learners, {}, False)
         families = [opened(each, own) for each, own in zip(truths, share_out(bounds or {}, truths), strict=True)]
@@ -94,7 +96,8 @@ def _log(sessions: Sequence[Session]) -> pd.DataFrame:
 
 def _simulate(plan: Plan) -> dict[str, pd.DataFrame]:
     """Each learner's expected accuracy, and a log of one study."""
-    logs, means = {}, {}
+    logs = {}
+    means = {}
     for number, (name, truth) in enumerate(zip(plan.names, plan.truths, strict=True)):
         model = Likelihood(plan.sessions, truth, _PARTICLES, plan.seed, plan.choice, most=_MOST_PARTICLES)
         accuracy = model.predict({}).accuracy

@@ -33,7 +33,8 @@ class Plan:
     @cached_property
     def groups(self) -> list[list[list[Session]]]:
         """Each participant's sessions, grouped by the conditions that they are in."""
-        people, groups = defaultdict(list), defaultdict(list)
+        people = defaultdict(list)
+        groups = defaultdict(list)
         for each in self.sessions:
             people[each.participant].append(each)
         for own in people.values():

@@ -54,8 +54,10 @@ def fit(
     list of names, `module:Class` strings, classes or objects. An object's parameters are fitted unless they
     differ from their defaults. `bounds` gives ranges to search, in place of the learners' own or besides them.
     """
-    participants, seed = check_whole("participants", participants, 1, limits.RUNS), check_whole("seed", seed, 0)
-    jobs, choice = check_whole("jobs", jobs, 1, 1024), checked_choice({"choice": choice}).get("choice")
+    participants = check_whole("participants", participants, 1, limits.RUNS)
+    seed = check_whole("seed", seed, 0)
+    jobs = check_whole("jobs", jobs, 1, 1024)
+    choice = checked_choice({"choice": choice}).get("choice")
     with keeping(out, overwrite) as keep_results:
         families = make_families(learners, bounds or {}, search)
         for family in families:

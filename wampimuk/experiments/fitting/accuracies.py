@@ -62,7 +62,9 @@ class _Model:
         self._particles = -(-participants * len(measured) // len(sessions))
         self._likelihood = Likelihood(sessions, family, self._particles, seed, choice)
         self.exact = self._likelihood.exact
-        items, people, weights = [], list[float](), list[float]()
+        items = []
+        people = list[float]()
+        weights = list[float]()
         for condition, own in measured:
             tests = sum(row.kind == TEST for session in own for row in session.rows)
             items.append(len(people) + np.arange(tests) % len(condition.accuracy))
@@ -70,7 +72,8 @@ class _Model:
             weights += [condition.participants] * len(condition.accuracy)
         self._items = np.concatenate(items)  # of each test
         self._tests = np.bincount(self._items)
-        self._people, self._weights = np.array(people), np.array(weights)
+        self._people = np.array(people)
+        self._weights = np.array(weights)
 
     def predict(self, parameters: Mapping[str, float]) -> np.ndarray:
         return np.bincount(self._items, self._likelihood.predict(parameters).accuracy) / self._tests
@@ -109,7 +112,8 @@ class Accuracies:
         )
         for family in families:  # a learner that cannot take part says so before any work is done
             _Model(self.measured[:1], family, 1, 0, self.choice).predict({})
-        settings, frames = {}, []
+        settings = {}
+        frames = []
         for family in families:
             name = family.label
             searches = [partial(self._search, family, fold) for fold in range(self.folds + 1)]

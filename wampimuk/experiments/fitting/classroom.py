@@ -113,14 +113,12 @@ def _seated(trial_lists: Sequence[TrialList], seats: Seats) -> TrialList:
 
 def _repeated(parts: Sequence[np.ndarray], shifts: np.ndarray) -> np.ndarray:
     """Each list's rows once for each seat, with that seat's shift added. `shifts` is (lists, seats)."""
-    found = np.full(
-        (shifts.shape[1] * sum(map(len, parts)), max(each.shape[1] for each in parts)), NONE, parts[0].dtype
-    )
+    rows = shifts.shape[1] * sum(map(len, parts))
+    width = max(each.shape[1] for each in parts)
+    found = np.full((rows, width), NONE, parts[0].dtype)
     start = 0
     for part, own in zip(parts, shifts, strict=True):
-        end = start + len(own) * len(part)
-        found[start:end, : part.shape[1]] = np.where(part == NONE, NONE, part + own[:, None, None]).reshape(
-            -1, part.shape[1]
-        )
-        start = end
+        shifted = np.where(part == NONE, NONE, part + own[:, None, None]).reshape(-1, part.shape[1])
+        found[start : start + len(shifted), : part.shape[1]] = shifted
+        start += len(shifted)
     return found

@@ -58,7 +58,8 @@ def check_forward(learner: Any) -> None:
             rows.append(Row("", 0, STUDY, (word,), (word, *others.tolist())))
         rows += [Row("", 0, TEST, (word,), names, (word,)) for word in names]
     sessions = [Session("", tuple(rows))]
-    table, rule = TrialTable(sessions), rule_of(learner)
+    table = TrialTable(sessions)
+    rule = rule_of(learner)
     exact = Forward(table).predict(learner, rule).accuracy
     played = Reweighing(table, learner, _CHECKING_PARTICLES, 0).predict(learner, rule).accuracy
     if np.abs(played - exact).max() > 5 * 0.5 / np.sqrt(_CHECKING_PARTICLES):  # five standard errors at most
@@ -100,7 +101,8 @@ def _forward(
 ) -> None:
     states = np.zeros((hearings.scenes.shape[1], len(recall)))  # by place in the last scene, and confirmations
     spare = np.zeros(states.shape)
-    strengths, chances = np.zeros(questions.offered.shape[1]), np.zeros(questions.offered.shape[1])
+    strengths = np.zeros(questions.offered.shape[1])
+    chances = np.zeros(questions.offered.shape[1])
     history = NONE
     heard = 0
     for probe in order:
@@ -116,7 +118,8 @@ def _forward(
             heard += 1
 
         size = questions.sizes[question]
-        target, response = probes.targets[probe], probes.responses[probe]
+        target = probes.targets[probe]
+        response = probes.responses[probe]
         guesses = _size(hearings.scenes[start + heard - 1]) if heard else 0
         accuracy = total = 0.0 if guesses else 1 / size
         for place in range(guesses):

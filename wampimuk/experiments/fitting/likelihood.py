@@ -45,7 +45,8 @@ class Likelihood:
         choice: float | None = None,
         most: int = 0,
     ) -> None:
-        self._family, self._choice = family, choice
+        self._family = family
+        self._choice = choice
         learner = family.example()
         traits = learner_traits(learner)
         self.table = TrialTable(sessions, spelled=traits.reads_spellings)

@@ -25,7 +25,8 @@ class Resampling:
     """
 
     def __init__(self, table: TrialTable, learner: Any, particles: int, seed: int) -> None:
-        self._table, self._seed = table, seed
+        self._table = table
+        self._seed = seed
         self._participants = Participants(table.lists, learner, particles, seed)
 
     def predict(self, learner: Any, rule: Rule) -> Predictions:

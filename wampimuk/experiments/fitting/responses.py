@@ -36,7 +36,8 @@ class Responses:
     def fit(self, families: Sequence[Family], jobs: int) -> Iterator[tuple[dict[str, Any], dict[str, pd.DataFrame]]]:
         """After each learner, the settings and the tables of all so far."""
         study = self.study
-        tests, choices = study.rows(TEST), study.rows(CHOOSE)
+        tests = study.rows(TEST)
+        choices = study.rows(CHOOSE)
         if not (tests["response"].any() or choices["response"].any()):
             raise InputError("the log has no responses to fit: `wampimuk design` simulates some")
         parts = list(study.parts(tests))

@@ -53,7 +53,8 @@ class Study:
 
     def parts(self, rows: pd.DataFrame) -> Iterator[Part]:
         """A group that gave no response has none."""
-        groups, folds = rows["group"].to_numpy(), rows["fold"].to_numpy()
+        groups = rows["group"].to_numpy()
+        folds = rows["fold"].to_numpy()
         answered = (rows["response"] != "").to_numpy()
         for group in dict.fromkeys(groups[answered]):
             yield Part(group, 0, groups == group, groups == group)

@@ -69,7 +69,9 @@ class TrialTable:
         self.asked: list[tuple[int, ...]] = []  # for each probe, how often each object offered was chosen before
         list_numbers: dict[_Taught, int] = {}
         history_numbers: dict[tuple[int, int], int] = {}
-        asks, owners, histories = [], [], []
+        asks = []
+        owners = []
+        histories = []
         for session_number, session in enumerate(sessions):
             taught, probes = _numbered(session, kind, spelled)
             if not probes:

@@ -71,7 +71,8 @@ class Filters:
     def weigh(self, stop: int, asked: np.ndarray, strengths: np.ndarray, rule: Rule) -> np.ndarray:
         """Take in the responses at a stop, and return the histories that they belong to."""
         here = self._stops == stop
-        probes, histories = self._probes[here], self._histories[here]
+        probes = self._probes[here]
+        histories = self._histories[here]
         chances = chances_of(strengths, self._table.questions.sizes[asked], rule)
         rows = np.searchsorted(asked, self._table.probes.questions[probes])
         _weigh_each(chances, rows, self._table.probes, probes, self.weights, histories, self._found)
@@ -94,7 +95,8 @@ def _weigh_each(
 
 @inline
 def _weigh(chances: np.ndarray, probes: Probes, probe: int, weights: np.ndarray, found: Predictions) -> None:
-    target, response = probes.targets[probe], probes.responses[probe]
+    target = probes.targets[probe]
+    response = probes.responses[probe]
     if target != NONE:
         accuracy = 0.0
         for particle in range(len(weights)):

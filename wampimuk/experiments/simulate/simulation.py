@@ -28,6 +28,7 @@ from wampimuk.envs.scene_size import with_scene_size
 from wampimuk.envs.trials.drawn import Drawn
 from wampimuk.envs.trials.source import Checked, Source
 from wampimuk.envs.worlds.loading import load_world
+from wampimuk.experiments.conformance.in_theory import check_theory
 from wampimuk.experiments.results.folders import TABLES
 from wampimuk.experiments.results.stored import describe_world, keeping, package_versions
 from wampimuk.experiments.results.tables import MANIFEST
@@ -93,6 +94,7 @@ def simulate(
             check_input(Path(replay, MANIFEST))
         options, reading = registry.make_options(given)
         job = Job(None, None, registry.make_learner(learner), options, seed, engine, fixed_length=trials is not None)
+        check_theory(job.learner)
         if callable(world) and not isinstance(world, Source) and (recording or record or acquisitions):
             raise InputError("a new world for each run cannot be recorded or replayed, nor its acquisitions kept")
         if isinstance(world, Source):

@@ -20,16 +20,21 @@ def measure_cues(corpus: Corpus) -> pd.DataFrame:
     The guess is the heaviest object, with ties split. The factors that weigh a group's objects are fitted on the other
     groups, if there are any. Intervals take the groups as the independent units.
     """
-    asked, names = corpus.referring, list(corpus.cues)
+    asked = corpus.referring
+    names = list(corpus.cues)
     groups = np.unique(corpus.groups[asked, 0], return_inverse=True)[1]
-    fold, sizes = groups % _FOLDS, np.bincount(groups)
+    fold = groups % _FOLDS
+    sizes = np.bincount(groups)
     # Scenes differ in few ways, so each kind is worked out once: (kinds, objects, shown and meant and then the cues).
     scenes = np.stack([corpus.objects >= 0, corpus.meant, *corpus.cues.values()], axis=2)[asked]
     kinds, kind = np.unique(scenes, axis=0, return_inverse=True)
-    shown, meant, counts = kinds[..., 0], kinds[..., 1], np.bincount(kind)
+    shown = kinds[..., 0]
+    meant = kinds[..., 1]
+    counts = np.bincount(kind)
 
     def row(name: str, used: Sequence[int]) -> tuple[object, ...]:
-        marks, right = kinds[..., 2:][..., used].astype(float), np.zeros(len(kind))
+        marks = kinds[..., 2:][..., used].astype(float)
+        right = np.zeros(len(kind))
         for k in range(fold.max() + 1):
             training = np.bincount(kind[fold != k], minlength=len(kinds)) if fold.max() else counts
             logs = np.where(shown, marks @ _fit(marks, shown, meant, training), -np.inf)

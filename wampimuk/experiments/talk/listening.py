@@ -53,7 +53,9 @@ def candidates(glimpse: Glimpse) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         fits = table.ndim == 2 and np.less_equal(table.shape, (setting.words, setting.objects)).all()
         if not (fits and np.isfinite(table.data).all()):
             raise InputError(f"the scores of {type(learner).__name__} must be finite, and words by objects")
-        words, objects, scores = table.row, table.col, table.data
+        words = table.row
+        objects = table.col
+        scores = table.data
     if traits.cut:
         return words, objects, scores.astype(np.float64)
     answers = glimpse.answers

@@ -42,7 +42,8 @@ def lexicon(
     `corpus` is a file, a folder or a DataFrame, and `gold` a file, a DataFrame or a dict. `learners` is one or a list
     of names, `module:Class` strings, classes or objects.
     """
-    runs, seed = check_whole("runs", runs, 1, limits.RUNS), check_whole("seed", seed, 0)
+    runs = check_whole("runs", runs, 1, limits.RUNS)
+    seed = check_whole("seed", seed, 0)
     cut = None if cut is None else check_number("cut", cut, -np.inf)
     for name in talk:
         check_choice("option", name, Talk.__annotations__)
@@ -51,7 +52,8 @@ def lexicon(
     if folds is not None and not tune:
         raise InputError("folds are for the held-out figure of --tune")
     with keeping(out, overwrite) as keep_results:
-        families, source = make_families(learners, {}, tune), Corpus(corpus, encoding=encoding, **talk)
+        families = make_families(learners, {}, tune)
+        source = Corpus(corpus, encoding=encoding, **talk)
         source.note_impossible("count as missed")
         folds = fold_count(folds, len({word for word, _ in source.possible})) if tune else 0
         split = tuning.make_folds(source, folds, seed) if tune else None
@@ -107,7 +109,8 @@ def _learn(
 
 def _scores(pairs: Pairs, runs: int, gold: int) -> pd.DataFrame:
     """A row for each run. An empty lexicon has a precision of 0."""
-    size, right = np.bincount(pairs.runs, minlength=runs), np.bincount(pairs.runs, pairs.right, runs)
+    size = np.bincount(pairs.runs, minlength=runs)
+    right = np.bincount(pairs.runs, pairs.right, runs)
     table = pd.DataFrame({"size": size})
     if not gold:
         return table

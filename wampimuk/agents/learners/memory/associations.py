@@ -81,7 +81,8 @@ def find_link(table: Associations, word: int, thing: int) -> int:
         table.used[0] += 1
         table.slots[place] = table.used[0]
         link = table.links[table.used[0]]
-        link["word"], link["object"] = word, thing
+        link["word"] = word
+        link["object"] = thing
     return table.slots[place]
 
 
@@ -104,7 +105,8 @@ def strengthen(table: Associations, word: int, thing: int, amount: float) -> Non
 def note_strength(row: Any, thing: int, strength: float) -> None:
     """Keep a row's `top` and `best` right after one of its strengths has risen."""
     if strength > row["top"]:
-        row["top"], row["best"] = strength, thing
+        row["top"] = strength
+        row["best"] = thing
     elif strength == row["top"] and row["best"] != thing:
         row["best"] = NO_ANSWER
 

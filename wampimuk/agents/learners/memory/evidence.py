@@ -39,13 +39,16 @@ class Evidence(NamedTuple):
 
 
 def hear(memory: Evidence, beliefs: np.ndarray, trial: Trial) -> None:
-    size, slip = len(trial.objects), memory.slip
+    size = len(trial.objects)
+    slip = memory.slip
     if slip == AUTO:
         slip = _measured_slip(memory.tallies, _count_heeded(trial))
-    for j in range(size * (memory.album.shape[1] > 0)):
-        _keep(memory.album[trial.objects[j]], trial.images[j])
+    if memory.album.shape[1]:
+        for j in range(size):
+            _keep(memory.album[trial.objects[j]], trial.images[j])
     for k in range(len(trial.words)):
-        word, sentence = trial.words[k], trial.sentences[k]
+        word = trial.words[k]
+        sentence = trial.sentences[k]
         if sentence < 0:  # chatter comes with no sentence, so every object fits it alike
             total = total_weight(trial)
             for j in range(size):
@@ -77,10 +80,12 @@ def _count_heeded(trial: Trial) -> int:
 
 @inline
 def _note_first_hearing(memory: Evidence, word: int, sentence: int, trial: Trial) -> None:
-    memory.first_trial[word], memory.first_sentence[word] = memory.tallies[TRIALS], sentence
+    memory.first_trial[word] = memory.tallies[TRIALS]
+    memory.first_sentence[word] = sentence
     place = 0
     for j, thing in enumerate(trial.objects):
-        memory.first_objects[word, j], memory.first_images[word, j] = thing, trial.images[j]
+        memory.first_objects[word, j] = thing
+        memory.first_images[word, j] = trial.images[j]
         if weight(trial, j) > 0:
             memory.first_heeded[word, place] = memory.candidates[word, place] = thing
             place += 1
@@ -104,7 +109,8 @@ def _eliminate(memory: Evidence, word: int, trial: Trial) -> bool:
     """
     if memory.tallies[ABSENCE]:
         return False
-    candidates, left = memory.candidates[word], 0
+    candidates = memory.candidates[word]
+    left = 0
     for j in range(len(candidates)):
         if is_heeded(trial, candidates[j]):
             left += 1
@@ -125,7 +131,8 @@ def _is_candidate(memory: Evidence, word: int, thing: int) -> bool:
 @inline
 def _discount(memory: Evidence, word: int, trial: Trial) -> None:
     """Mix the likelihoods with blind ones. The mixture follows, by online EM, how well they fit familiar words."""
-    trust, total = memory.trust[0], total_weight(trial)
+    trust = memory.trust[0]
+    total = total_weight(trial)
     for j, thing in enumerate(trial.objects):
         looked = trust * memory.likelihoods[j]
         memory.likelihoods[j] = looked + (1 - trust) * weight(trial, j) / total
@@ -146,7 +153,8 @@ def _measured_slip(tallies: np.ndarray, size: int) -> float:
 @inline
 def _tally_noise(memory: Evidence, word: int, trial: Trial) -> None:
     """Note whether the word's answer is there, and whether one rival from its first scene is."""
-    answer, first = memory.table.rows[word]["best"], memory.first_heeded[word]
+    answer = memory.table.rows[word]["best"]
+    first = memory.first_heeded[word]
     if answer >= 0:
         memory.tallies[TESTED] += 1
         memory.tallies[MISSED] += not is_heeded(trial, answer)
@@ -159,7 +167,9 @@ def _tally_noise(memory: Evidence, word: int, trial: Trial) -> None:
 @inline
 def _weigh_scene(memory: Evidence, vector: np.ndarray, sentence: np.ndarray, trial: Trial) -> None:
     """Add a sentence to a word's vector, and set `likelihoods` to a weighted softmax of its cosines with the images."""
-    images, length, total = trial.images, 0.0, 0.0
+    images = trial.images
+    length = 0.0
+    total = 0.0
     for d in range(len(vector)):
         vector[d] += sentence[d]
         length += vector[d] ** 2

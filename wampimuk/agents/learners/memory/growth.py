@@ -18,9 +18,12 @@ class Growth:
     """Running sums over pairs of an image and a word. The seed words come first, and never change."""
 
     def __init__(self, seed: Seed, images: np.ndarray, words: int, width: int) -> None:
-        self._images, self._seed_vectors, seeds = images, seed.vectors, len(seed.words)
+        self._images = images
+        self._seed_vectors = seed.vectors
+        seeds = len(seed.words)
         self._rows = np.full((words, width), -1, np.int32)
-        self._sums, self._counts = np.zeros((seeds + words, images.shape[1])), np.zeros(seeds + words)
+        self._sums = np.zeros((seeds + words, images.shape[1]))
+        self._counts = np.zeros(seeds + words)
         self._gram = np.zeros((images.shape[1],) * 2)
         self._add(seed.images[seed.pairs[:, 0]], seed.pairs[:, 1], np.ones(len(seed.pairs)))
 
@@ -45,7 +48,8 @@ class Growth:
     def projectors(self, vectors: np.ndarray, rng: np.random.Generator) -> tuple[Projector, Projector]:
         """The projector onto the seeds' vectors and these words', and one for which they first swap them at random."""
         used = np.flatnonzero(self._counts)
-        counts, targets = self._counts[used], unit(np.vstack([self._seed_vectors, vectors])[used])
+        counts = self._counts[used]
+        targets = unit(np.vstack([self._seed_vectors, vectors])[used])
         mean = self._sums[used].sum(axis=0) / counts.sum()
         scatter = self._gram - counts.sum() * np.outer(mean, mean)
         scatter[np.diag_indices_from(scatter)] += PRIOR * np.trace(scatter) / counts.sum() / len(scatter) + 1e-30

@@ -21,7 +21,8 @@ class Heaps(NamedTuple):
 
 
 def empty_heaps(words: int, links: int) -> Heaps:
-    arena, places = np.zeros(2 * links, np.int32), np.zeros(links, np.int32)
+    arena = np.zeros(2 * links, np.int32)
+    places = np.zeros(links, np.int32)
     return Heaps(np.zeros(words, SPAN), arena, places, np.array([0, 1]))
 
 
@@ -47,7 +48,8 @@ def append(heaps: Heaps, word: int, link: int) -> None:
         span["start"], span["room"] = heaps.sizes[END], max(2, 2 * span["room"])
         heaps.sizes[END] += span["room"]
         heaps.sizes[WIDEST] = max(heaps.sizes[WIDEST], span["room"])
-    heaps.arena[span["start"] + span["size"]], heaps.places[link] = link, span["size"]
+    heaps.arena[span["start"] + span["size"]] = link
+    heaps.places[link] = span["size"]
     span["size"] += 1
 
 
@@ -61,7 +63,8 @@ def extent(heaps: Heaps, word: int) -> slice:
 def reorder(heaps: Heaps, links: np.ndarray, link: int) -> None:
     """Move a link whose strength has changed to its new place."""
     heap = heaps.arena[extent(heaps, links[link]["word"])]
-    place, strength = heaps.places[link], links[link]["strength"]
+    place = heaps.places[link]
+    strength = links[link]["strength"]
     while True:
         to = (place - 1) // 2
         if place == 0 or links[heap[to]]["strength"] >= strength:
@@ -70,8 +73,10 @@ def reorder(heaps: Heaps, links: np.ndarray, link: int) -> None:
                 to += 1
             if to >= len(heap) or links[heap[to]]["strength"] <= strength:
                 return
-        heap[place], heap[to] = heap[to], link
-        heaps.places[heap[place]], heaps.places[link] = place, to
+        heap[place] = heap[to]
+        heap[to] = link
+        heaps.places[heap[place]] = place
+        heaps.places[link] = to
         place = to
 
 
@@ -86,10 +91,14 @@ def is_tied(heap: np.ndarray, links: np.ndarray) -> bool:
 @inline
 def strongest(heap: np.ndarray, links: np.ndarray, rng: np.ndarray) -> int:
     """The strongest link, or one at random of those that tie."""
-    chosen, ties, last, k = heap[0], 1, 2, 1
+    chosen = heap[0]
+    ties = 1
+    last = 2
+    k = 1
     while k <= last and k < len(heap):
         if links[heap[k]]["strength"] == links[heap[0]]["strength"]:
-            ties, last = ties + 1, 2 * k + 2
+            ties = ties + 1
+            last = 2 * k + 2
             if below(rng, ties) == 0:
                 chosen = heap[k]
         k += 1
