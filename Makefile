@@ -2,6 +2,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --constraint constraints.txt
 
+# These run with every index in compiled code checked, and not a second time without.
+CHECKED := tests/agents/learners/test_conformance.py tests/agents/test_agent_conformance.py \
+	tests/envs/asking/test_askers.py tests/envs/core/test_checked_indices.py
+
 .PHONY: demo install test lint docs lowest
 
 demo: .venv/for-demo
@@ -10,7 +14,8 @@ demo: .venv/for-demo
 install: .venv/for-use
 
 test: lint docs
-	$(BIN)/pytest -n 2 --dist loadfile
+	WAMPIMUK_CHECK_INDICES=1 $(BIN)/pytest -n 2 --dist loadfile $(CHECKED)
+	$(BIN)/pytest -n 2 --dist loadfile $(addprefix --ignore=,$(CHECKED))
 
 lint: .venv/for-tests
 	$(BIN)/ruff check .

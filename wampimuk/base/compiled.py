@@ -10,6 +10,7 @@ import contextlib
 import functools
 import gc
 import hashlib
+import os
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
@@ -28,8 +29,11 @@ from wampimuk.base.storage import cache_folder, source_digest
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+CHECK_INDICES = os.environ.get("WAMPIMUK_CHECK_INDICES") == "1"
+"""Whether the package's own compiled code checks its indices, as a user's rule always does."""
+
 # Numba's options for each kind of function.
-_OPTIONS = {"error_model": "numpy"}
+_OPTIONS = {"error_model": "numpy", "boundscheck": CHECK_INDICES}
 KERNEL_OPTIONS = _OPTIONS | {"_nrt": False}  # allocates nothing, and so is spared reference counting
 USER_OPTIONS = _OPTIONS | {"boundscheck": True}  # for a user's rule
 CALLED_FROM_PYTHON = {"nogil": True, "no_cfunc_wrapper": True}
@@ -116,11 +120,11 @@ def compile_now(decorator: Any, signature: Any, function: Any, name: str | None,
 
 @functools.cache
 def _cache() -> Path | None:
-    """The folder for this version of the package on this processor, if it can be written to."""
+    """The folder for this version of the package, this mode and this processor, if it can be written to."""
     versions = numba.__version__, np.__version__
     host = binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
     target = numba.config.CPU_NAME, numba.config.CPU_FEATURES
-    folder = cache_folder() / "numba" / digest(_SOURCE, versions, host, target)
+    folder = cache_folder() / "numba" / digest(_SOURCE, CHECK_INDICES, versions, host, target)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()

@@ -3,6 +3,12 @@
 A closure is a list of 64-bit words: the address of its compiled entry, then the numbers that describe its bound
 arguments. The entry rebuilds the arguments from those, and calls the function. Nothing checks an address, so a closure
 must be kept alive for as long as its address is in use. The layout of an array is not part of Numba's public interface.
+
+An exception cannot leave an entry: Numba prints it, and the entry returns 0. Callers of a user's rule look for that 0,
+but the package's own functions are trusted not to fail. With CHECK_INDICES they are not. An entry then returns
+2 * result + 1, so that 0 can only mean failure, and a closure has a second word before its arguments: the address of
+its function's failure flag, or 0 for a user's rule. `invoke` sets that flag and raises, so that each caller fails in
+turn, and Python gets an IndexError that names them all.
 """
 
 import ctypes
@@ -20,12 +26,23 @@ from llvmlite import ir
 from numba.extending import intrinsic
 
 from wampimuk.base.bounds import checking_helpers
-from wampimuk.base.compiled import CALLED_FROM_PYTHON, KERNEL_OPTIONS, USER_OPTIONS, compile_now, digest, is_ours
+from wampimuk.base.compiled import (
+    CALLED_FROM_PYTHON,
+    CHECK_INDICES,
+    KERNEL_OPTIONS,
+    USER_OPTIONS,
+    compile_now,
+    digest,
+    is_ours,
+)
 from wampimuk.base.errors import InputError
 
 _WORD = ir.IntType(64)
 _PASSED = 4  # the most whole numbers that a call can pass to a closure
 _ENTRY_TYPES = (numba.int64,) * (1 + _PASSED)  # the closure's address, then those numbers
+_ENTRY, _FAILURE_FLAG = range(2)  # a closure's first words
+_FIRST_BOUND = 2 if CHECK_INDICES else 1
+_failure_flags: dict[str, ctypes.c_int64] = {}  # by the name of a function of ours
 
 
 class Closure:
@@ -45,7 +62,10 @@ class Closure:
         """Asking for it compiles the function, if that has not been done."""
         packed: list[int] = []
         layout = _pack(self._bound, packed)
-        words = [_entry(self._function, layout).address, *packed]
+        words = [_entry(self._function, layout).address]
+        if CHECK_INDICES:
+            words.append(_failure_flag(self._function))
+        words += packed
         self._words = (ctypes.c_int64 * len(words)).from_buffer_copy(struct.pack(f"{len(words)}q", *words))
         self._call = _caller()
         return ctypes.addressof(self._words)
@@ -84,10 +104,22 @@ def invoke(_: Any, address: Any, *passed: Any) -> Any:
         for k, kind in enumerate(passed):
             numbers[k] = context.cast(builder, builder.extract_value(given, k), kind, numba.int64)
         entry_type = ir.FunctionType(_WORD, [_WORD] * len(_ENTRY_TYPES))
-        entry = builder.inttoptr(_load_word(builder, closure, 0), entry_type.as_pointer())
-        return builder.call(entry, [closure, *numbers])
+        entry = builder.inttoptr(_load_word(builder, closure, _ENTRY), entry_type.as_pointer())
+        result = builder.call(entry, [closure, *numbers])
+        return _check_result(context, builder, closure, result) if CHECK_INDICES else result
 
     return numba.int64(numba.int64, numba.types.StarArgTuple.from_types(passed)), emit
+
+
+def _check_result(context: Any, builder: Any, closure: Any, returned: Any) -> Any:
+    """Emit the code that raises if a closure of ours failed, and otherwise gives its result."""
+    flag = _load_word(builder, closure, _FAILURE_FLAG)
+    failed = builder.icmp_signed("==", returned, _WORD(0))
+    ours = builder.icmp_signed("!=", flag, _WORD(0))
+    with builder.if_then(builder.and_(failed, ours), likely=False):
+        builder.store(_WORD(1), builder.inttoptr(flag, _WORD.as_pointer()))
+        context.call_conv.return_user_exc(builder, IndexError, ("a closure that it called has failed",))
+    return builder.ashr(returned, _WORD(1))
 
 
 def _load_word(builder: Any, address: Any, place: int) -> Any:
@@ -104,7 +136,32 @@ def _call(address: int, a: int, b: int, c: int, d: int) -> int:
 def _caller() -> Callable[..., int]:
     """How Python calls a closure. ctypes takes several times as long."""
     dispatcher = compile_now(numba.njit, [_ENTRY_TYPES], _call, "call", KERNEL_OPTIONS | CALLED_FROM_PYTHON)
-    return dispatcher.get_overload(_ENTRY_TYPES)
+    call = dispatcher.get_overload(_ENTRY_TYPES)
+    return functools.partial(_call_naming_failures, call) if CHECK_INDICES else call
+
+
+def _call_naming_failures(call: Callable[..., int], *arguments: int) -> int:
+    try:
+        return call(*arguments)
+    except IndexError:
+        failed = [name for name, flag in _failure_flags.items() if flag.value]
+        for name in failed:
+            _failure_flags[name].value = 0
+        raise IndexError(f"compiled code failed with the first error shown above, in {'; '.join(failed)}") from None
+
+
+def _failure_flag(function: Any) -> int:
+    """The address of the flag that says that this function has failed, or 0 if it calls a user's rule."""
+    called = _with_its_rules(function)
+    if not all(map(is_ours, called)):
+        return 0
+    name = " with ".join(f"{each.__module__}.{each.__qualname__}" for each in called)
+    return ctypes.addressof(_failure_flags.setdefault(name, ctypes.c_int64()))
+
+
+def _with_its_rules(function: Any) -> list[Any]:
+    """A function, and those that it was made around."""
+    return [function, *(cell.cell_contents for cell in function.__closure__ or ())]
 
 
 def _pack(value: Any, words: list[int]) -> Any:
@@ -179,7 +236,7 @@ def _unpack_array(context: Any, builder: Any, array_type: Any, offset: Any, next
 @functools.cache
 def _entry(function: Any, layout: Any) -> Any:
     """The C function through which all closures of this function and layout are called."""
-    called = [function, *(cell.cell_contents for cell in function.__closure__ or ())]
+    called = _with_its_rules(function)
     name = digest([(each.__module__, each.__qualname__) for each in called], layout)
     enter = _write_entry(function, layout, name)
     signature = numba.int64(*_ENTRY_TYPES)
@@ -203,7 +260,8 @@ def _write_entry(function: Any, layout: Any, name: str) -> Any:
     lines = [
         f"def enter_{name}(address, a, b, c, d):",
         "    parts = arguments(address, (a, b, c, d))",
-        f"    return function({listed})",
+        f"    result = function({listed})",
+        "    return 2 * result + 1" if CHECK_INDICES else "    return result",
     ]
     scope = {
         "__name__": __name__,
@@ -224,7 +282,7 @@ def _argument_reader(layout: Any, count: int) -> Any:
     def arguments(_: Any, address: Any, passed: Any) -> Any:
         def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
             closure, given = values
-            places = itertools.count(1)
+            places = itertools.count(_FIRST_BOUND)
 
             def next_word() -> Any:
                 return _load_word(builder, closure, next(places))
