@@ -17,7 +17,7 @@ COPIES = 16
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("folder", type=Path)
-parser.add_argument("--row", nargs="+", default=["random", "passive", "curious", "PPO", "scout", "rl-scout", "planner"])
+parser.add_argument("--row", nargs="+", default=["random", "passive", "curious", "PPO", "scout", "planner"])
 parser.add_argument("--task", nargs="+", default=list(LADDER))
 parser.add_argument("--seed", type=int, default=0)
 given = parser.parse_args()

@@ -41,7 +41,6 @@ AGENTS = {
     "scout": AgentEntry("choosers.scout:Scout"),
     "bandit": AgentEntry("rl.bandit:Bandit", gets_learner=True),
     "rl": AgentEntry("rl.agent:load_agent"),
-    "rl-scout": AgentEntry("rl.scout:shipped"),
 }
 
 LEARNERS = {

@@ -76,7 +76,7 @@ def test_it_runs_with_a_learner_written_in_python(agent):
     assert np.isfinite(times(SPARSE, agent, learner=Remembers(), scene_size=1)).all()
 
 
-@pytest.mark.parametrize("agent", ["planner", "curious", "rl-scout"])
+@pytest.mark.parametrize("agent", ["planner", "curious", "scout"])
 @pytest.mark.parametrize("learner", [name for name in registry.LEARNERS if name not in ("crossmodal", "shuffled")])
 def test_it_runs_with_each_learner(agent, learner):
     assert np.isfinite(times(WORLD, agent, learner=learner, scene_size=2, coverage=0.8, engine="kernel")).all()
@@ -131,7 +131,7 @@ def choices_in_twin_worlds(spec):
     return pairs
 
 
-@pytest.mark.parametrize("agent", ["online", "curious", "scout", "rl:observe=experience", "rl-scout"])
+@pytest.mark.parametrize("agent", ["online", "curious", "scout", "rl:observe=experience"])
 def test_the_same_experience_gives_the_same_choices(agent):
     pairs = choices_in_twin_worlds(agent)
     assert len(pairs) >= 15

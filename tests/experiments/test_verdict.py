@@ -9,7 +9,7 @@ def judged(**medians):
     rng = np.random.default_rng(0)
 
     def sample(agent, runs):
-        times = medians.get(agent.replace("-", "_"), 1000) * rng.lognormal(0, 0.25, runs)
+        times = medians.get(agent, 1000) * rng.lognormal(0, 0.25, runs)
         return Sample(np.where(times > 3000, np.inf, times), 3000)
 
     return verdict(sample, 20)
@@ -25,7 +25,7 @@ def test_a_plain_win_takes_few_lifetimes_and_a_narrow_one_more():
     [
         ({}, ["does not clearly beat", "No built-in blind agent"]),
         ({"rl": 1e5, "curious": 500}, ["is slower than", "a blind agent can: curious"]),
-        ({"rl": 1e5, "passive": 1e5, "rl_scout": 1e5, "scout": 500}, ["does not clearly", "can: scout"]),
+        ({"rl": 1e5, "passive": 1e5, "scout": 500}, ["does not clearly", "can: scout"]),
     ],
 )
 def test_a_failure_says_whether_another_blind_agent_can(medians, words):

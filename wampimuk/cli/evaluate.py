@@ -10,7 +10,7 @@ import wampimuk
 from wampimuk.base.progress import track
 from wampimuk.cli.output import Json, Overwrite, print_json, print_page, print_table
 
-_AGENTS = ["random", "passive", "curious", "scout", "rl-scout", "planner"]
+_AGENTS = ["random", "passive", "curious", "scout", "planner"]
 _ASKERS = ["random", "novel", "uncertain", "teacher"]
 
 

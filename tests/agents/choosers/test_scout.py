@@ -39,11 +39,10 @@ def test_each_choice_has_the_greatest_promise(settings):
     assert agent.checks > 500
 
 
-@pytest.mark.parametrize("agent", ["scout", "rl-scout"])
-def test_a_situation_that_looks_exhausted_is_not_given_up(agent):
+def test_a_situation_that_looks_exhausted_is_not_given_up():
     counts = np.zeros((52, 2))
     counts[:50, 0], counts[50:, 1] = 1, (5000, 1)
-    passive, ours = medians(counts, ["passive", agent], runs=200)
+    passive, ours = medians(counts, ["passive", "scout"], runs=200)
     assert ours < 2.5 * passive
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from wampimuk.analysis import statistics
 from wampimuk.analysis.reports.summaries import show_interval, show_trials
 
-BLIND = ("rl-scout", "scout", "curious")
+BLIND = ("scout", "curious")
 _STAGES = (1, 5, 25)  # multiples of an evaluation's lifetimes
 
 
