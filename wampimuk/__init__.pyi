@@ -26,7 +26,7 @@ from .experiments.simulate.running import simulate as simulate
 from .experiments.sweep.results import Sweep as Sweep
 from .experiments.sweep.running import sweep as sweep
 from .experiments.talk.running import lexicon as lexicon
-from .experiments.train.running import train as train
+from .experiments.train.training import train as train
 from .spaces.naming import Namer as Namer, fit_namer as fit_namer
 from .spaces.projectors import Projector as Projector
 from .spaces.text.space import TextSpace as TextSpace

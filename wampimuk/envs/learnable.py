@@ -12,7 +12,7 @@ from scipy.sparse import csc_array
 from wampimuk.base import limits
 from wampimuk.base.errors import InputError, check_number
 from wampimuk.base.progress import log
-from wampimuk.datasets.counts.photographs import narrowed
+from wampimuk.datasets.counts.whole_scenes import narrowed
 from wampimuk.envs.learner import learner_traits
 from wampimuk.envs.options import Options, words_needed
 from wampimuk.envs.worlds import identifiability

@@ -17,7 +17,7 @@ from wampimuk.datasets.text.corpus import read_lines
 from wampimuk.envs.worlds.creatures.drawing import draw
 from wampimuk.envs.worlds.creatures.kinds import invent_kinds
 from wampimuk.envs.worlds.creatures.speech import describe
-from wampimuk.envs.worlds.grounded import corpora, photographs
+from wampimuk.envs.worlds.grounded import corpora, image_datasets
 from wampimuk.envs.worlds.loading import load_ungrounded
 
 KINDS = invent_kinds(52, np.random.default_rng(5))
@@ -165,7 +165,7 @@ def test_situations_are_clusters_of_photos():
     rng = np.random.default_rng(0)
     looks = rng.integers(0, 256, (2, 32, 32, 3), np.uint8)
     photos = ImageSet(("",) * 8, ((),) * 8, tuple(looks[k % 2].copy for k in range(8)))
-    counts = photographs.cluster_counts(photos, {"even": [0, 2, 4], "both": [0, 1, 3, 5, 7]}, 2, "random", rng)
+    counts = image_datasets.cluster_counts(photos, {"even": [0, 2, 4], "both": [0, 1, 3, 5, 7]}, 2, "random", rng)
     assert sorted(counts.matrix.toarray().T.tolist()) == [[0, 4], [3, 1]]
 
 

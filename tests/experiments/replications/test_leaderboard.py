@@ -46,11 +46,11 @@ class Homebody:
         return wampimuk.Visit(0 if view.trials < 1000 else 2, 1000)
 
 
-def test_whereabouts_and_censoring_of_an_agent_whose_path_is_known():
+def test_allocation_and_censoring_of_an_agent_whose_path_is_known():
     world = wampimuk.load_world(np.triu(np.ones((4, 4))))
     entry = measure(world, "homebody", dict.fromkeys(COVERAGES, Homebody()), Options(max_trials=5000), 1, 0)
-    assert entry.whereabouts.ends.tolist() == [1000, 2000, 3000, 5000]
-    assert entry.whereabouts.shares.tolist() == [[0, 0, 0, 1], *[[0, 0, 1, 0]] * 3]
+    assert entry.allocation.ends.tolist() == [1000, 2000, 3000, 5000]
+    assert entry.allocation.shares.tolist() == [[0, 0, 0, 1], *[[0, 0, 1, 0]] * 3]
     assert (entry.cells[1].median.value, entry.cells[1].censored) == (np.inf, entry.cells[1].runs)
 
 

@@ -11,7 +11,7 @@ from scipy.sparse import csc_array
 from wampimuk.base import limits
 from wampimuk.base.errors import InputError
 from wampimuk.datasets.counts.matrix import Counts
-from wampimuk.datasets.counts.photographs import collect, narrowed, summed
+from wampimuk.datasets.counts.whole_scenes import collect, narrowed, summed
 from wampimuk.datasets.tables.columns import listed
 
 POOLED = "all"

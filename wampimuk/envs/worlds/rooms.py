@@ -9,7 +9,7 @@ import numpy as np
 from wampimuk.base import limits
 from wampimuk.base.errors import check_number, check_whole
 from wampimuk.datasets.counts.matrix import Photographs
-from wampimuk.datasets.counts.photographs import narrowed, summed
+from wampimuk.datasets.counts.whole_scenes import narrowed, summed
 from wampimuk.envs.worlds.generators import check_size, numbered
 from wampimuk.envs.worlds.world import World
 

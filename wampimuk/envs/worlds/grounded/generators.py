@@ -79,7 +79,7 @@ def grounded(
 
 def flickr8k(words: int = 100, situations: int = 10, encoder: str = "dinov2", seed: int = 0, data: str = "") -> World:
     """Concrete words from Flickr8k's captions, with its photos."""
-    from wampimuk.envs.worlds.grounded.photographs import flickr8k_world
+    from wampimuk.envs.worlds.grounded.image_datasets import flickr8k_world
 
     sizes = check_whole("words", words, 2), check_whole("situations", situations)
     return flickr8k_world(*sizes, _check_encoder(encoder), check_whole("seed", seed, 0), str(data))
@@ -89,7 +89,7 @@ def cifar100(
     words: int = 30, situations: int = 3, images: int = 50, encoder: str = "dinov2", seed: int = 0, data: str = ""
 ) -> World:
     """Concepts of CIFAR-100, with the first `images` of each."""
-    from wampimuk.envs.worlds.grounded.photographs import cifar100_world
+    from wampimuk.envs.worlds.grounded.image_datasets import cifar100_world
 
     sizes = check_whole("words", words, 2), check_whole("situations", situations), check_whole("images", images)
     return cifar100_world(*sizes, _check_encoder(encoder), check_whole("seed", seed, 0), str(data))

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from wampimuk.analysis.reports.page import COLOURS, Page
+from wampimuk.experiments.replications.leaderboard.allocation import FIRST_STAGE, GROUPS
 from wampimuk.experiments.replications.leaderboard.standings import COVERAGES, Entry, Standings
-from wampimuk.experiments.replications.leaderboard.whereabouts import FIRST_STAGE, GROUPS
 
 _SHADES = ("#08306B", "#2F7FBC", "#9ECAE1", "#E3E3E3")
 _ACROSS = 3
@@ -41,7 +41,7 @@ def write_report(folder: Path, boards: list[Standings], version: int, seed: int)
         )
         down = math.ceil(len(entries) / _ACROSS)
         with page.figure(f"{board.name}-whereabouts", caption, (7.5, 1 + 1.6 * down)) as figure:
-            _whereabouts(figure, entries, down)
+            _draw_allocations(figure, entries, down)
     return page.write()
 
 
@@ -61,14 +61,14 @@ def _medians(figure: Any, entries: list[Entry], floor: float) -> None:
     figure.legend(loc="outside upper center", ncols=4)
 
 
-def _whereabouts(figure: Any, entries: list[Entry], down: int) -> None:
+def _draw_allocations(figure: Any, entries: list[Entry], down: int) -> None:
     panels = figure.subplots(down, min(_ACROSS, len(entries)), sharex=True, sharey=True, squeeze=False).ravel()
     for axes, entry in zip(panels, entries, strict=False):
-        ends, shares = entry.whereabouts
+        ends, shares = entry.allocation
         edges, heights = np.append(1, ends), np.vstack([shares[:1], shares]).T
         layers = axes.stackplot(edges, heights, step="pre", colors=_SHADES)
         axes.set_title(entry.agent, fontsize=10)
-    longest = max(each.whereabouts.ends[-1] for each in entries)
+    longest = max(each.allocation.ends[-1] for each in entries)
     panels[0].set(xscale="log", xlim=(FIRST_STAGE / 2, max(longest, FIRST_STAGE)), ylim=(0, 1))
     panels[0].set_xticks(10.0 ** np.arange(2, math.log10(max(longest, FIRST_STAGE)), 1 if longest < 1e5 else 2))
     for axes in panels:

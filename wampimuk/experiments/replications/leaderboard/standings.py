@@ -16,7 +16,7 @@ from wampimuk.analysis.reports.summaries import Table, show_interval, show_trial
 from wampimuk.analysis.theory.closed_forms import floor
 from wampimuk.envs.options import Options
 from wampimuk.envs.worlds.world import World
-from wampimuk.experiments.replications.leaderboard.whereabouts import Followed, Whereabouts, steady
+from wampimuk.experiments.replications.leaderboard.allocation import Allocation, AllocationRecorder, fixed_allocation
 from wampimuk.experiments.simulate.engines import Job
 
 COVERAGES = {0.9: 0.1, 0.99: 0.25, 1.0: 1.0}
@@ -39,7 +39,7 @@ class Entry(NamedTuple):
     agent: str
     knows: str
     cells: dict[float, Cell]  # by coverage
-    whereabouts: Whereabouts
+    allocation: Allocation
 
 
 def make_agents(world: World, spec: str, options: Options) -> dict[float, Any]:
@@ -52,19 +52,20 @@ def measure(world: World, spec: str, agents: dict[float, Any], options: Options,
     chooser = Chooser(agents[1], options)
     fixed = chooser.traits.mix is not None
     limit = options.trial_limit(world) if fixed else min(options.trial_limit(world), _MOST_PLAYED)
-    followed, cells = Followed(chooser, world), {}
+    recorder = AllocationRecorder(chooser, world)
+    cells = {}
     for coverage, share in COVERAGES.items():
         agent = agents[coverage]
         job = Job(world, agent, Fast(), replace(options, coverage=coverage, max_trials=limit), seed)
-        first = replace(job, agent=followed) if coverage == 1 and not fixed else job
+        first = replace(job, agent=recorder) if coverage == 1 and not fixed else job
         count = max(math.ceil(runs * share * _affordable(agent, fixed, world)), min(runs, _FEWEST_RUNS))
         outcomes = [*first.outcomes([0]), *job.outcomes(range(1, count))]
         times = np.array([np.inf if each.censored else each.trials for each in outcomes])
         cells[coverage] = Cell(
             statistics.median(times), count, int(np.isinf(times).sum()), limit, statistics.least_median(times, limit)
         )
-    whereabouts = steady(world, chooser.traits.mix, outcomes[0].trials) if fixed else followed.whereabouts()
-    return Entry(spec, registry.knows(spec, chooser), cells, whereabouts)
+    allocation = fixed_allocation(world, chooser.traits.mix, outcomes[0].trials) if fixed else recorder.allocation()
+    return Entry(spec, registry.knows(spec, chooser), cells, allocation)
 
 
 def _affordable(agent: Any, fixed: bool, world: World) -> float:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from wampimuk.base.errors import InputError
 from wampimuk.datasets.counts.matrix import Counts, Photographs
-from wampimuk.datasets.counts.photographs import collect, fingerprints
+from wampimuk.datasets.counts.whole_scenes import collect, fingerprints
 from wampimuk.datasets.tables.cells import Cells, key
 from wampimuk.datasets.tables.columns import listed
 from wampimuk.datasets.tables.layouts import IMAGES, SITUATIONS, Layout
@@ -22,12 +22,15 @@ def table_photographs(
 ) -> Photographs:
     """The photographs, or a refusal. `entries` are each row's word and situation in `counts`, and its count."""
     assert layout.image is not None
-    header, names = layout.header[layout.image], body.cells[:, layout.image]
+    header = layout.header[layout.image]
+    names = body.cells[:, layout.image]
     for pattern, problem in _NO_IMAGE.items():
-        if (bad := body.like(pattern)[names]).any():
+        bad = body.like(pattern)[names]
+        if bad.any():
             row = int(np.argmax(bad))
             raise InputError(f"{body.where(row)}: the {header!r} cell {body.row(row)[layout.image]!r} {problem}")
-    images, pairs = pd.factorize(entries[1] << 32 | names)
+    situations = entries[1]
+    images, pairs = pd.factorize(situations << 32 | names)  # a situation and a name, as one number
     _check_other_columns(layout, body, images)
     photographs = collect(len(counts.words), *entries, images)
     _check_shared(photographs, pairs & 0xFFFFFFFF, body, counts, notes)
@@ -39,7 +42,9 @@ def _check_other_columns(layout: Layout, body: Cells, images: np.ndarray) -> Non
     keys = list(map(key, layout.header))
     scenes = [keys.index(name) for name in map(key, SITUATIONS) if name in keys][:1]
     rivals = [at for at, name in enumerate(keys) if name in map(key, IMAGES) and layout.hints.image is None]
-    for at in (at for at in (*scenes, *rivals) if at not in (layout.image, layout.situation, layout.word)):
+    for at in (*scenes, *rivals):
+        if at in (layout.image, layout.situation, layout.word):
+            continue
         if len(pd.unique(images << 32 | body.cells[:, at])) > images.max() + 1:
             advice = "read that as the situations, with --pooled" if at in scenes else "choose with --image-column"
             raise layout.refuse(f"one image has several values of {layout.header[at]!r}: {advice}")
@@ -48,14 +53,17 @@ def _check_other_columns(layout: Layout, body: Cells, images: np.ndarray) -> Non
 def _check_shared(photographs: Photographs, names: np.ndarray, body: Cells, counts: Counts, notes: list[str]) -> None:
     """A name in two situations is one photograph listed twice, numbers that restart, or one photograph cut in two."""
     places = photographs.situations
-    if not (shared := np.bincount(names)[names] > 1).any():
+    shared = np.bincount(names)[names] > 1
+    if not shared.any():
         return
     differs = pd.Series(fingerprints(photographs.counts)).groupby(names).transform("nunique").to_numpy() > 1
     name = names[np.argmax(differs if differs.any() else shared)]
     where = listed([counts.situations[at] for at in np.sort(places[names == name])], 2)
     example = f"the image {body.texts[name].as_py()!r} is in {where}"
     # Where numbers restart, the largest situation alone runs on past the others.
-    restart = shared[places != np.bincount(places).argmax()].mean() > 0.5 and body.like(r".*\d.*")[names[differs]].all()
+    largest = np.bincount(places).argmax()
+    numbered = body.like(r".*\d.*")[names[differs]].all()
+    restart = numbered and shared[places != largest].mean() > 0.5
     if not differs.any():
         notes.append(f"{example}, with the same objects: such a photograph is shown in each of its situations")
     elif restart:

@@ -1,4 +1,4 @@
-"""Worlds of real photographs and sentences from Simple English Wikipedia. Their situations are clusters of photos."""
+"""The worlds of Flickr8k and CIFAR-100, with sentences from Wikipedia. Their situations are clusters of photos."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -26,9 +26,12 @@ from wampimuk.spaces.visual.space import VisualSpace
 Pools = tuple[ImageSet, Pictured, Pictured]
 """Photos; the words that could be learned, with the photos to show; and the possible seed words, with theirs."""
 
-_CONCRETE, _SEED_CONCRETE = 4.5, 4.0  # on Brysbaert et al.'s scale of 1 to 5
+_CONCRETE = 4.5  # the least rating of a word to learn, on Brysbaert et al.'s scale of 1 to 5
+_SEED_CONCRETE = 4.0
 _CAPTIONS = 2  # of a photo's five that must use a word
-_PHOTOS, _SEED_PHOTOS, _MOST_SEED_PHOTOS = 5, 2, 50
+_PHOTOS = 5  # the fewest for a word to learn
+_SEED_PHOTOS = 2
+_MOST_SEED_PHOTOS = 50
 _SENTENCES = 20
 
 
@@ -65,12 +68,15 @@ def _find(data: str, *names: str) -> list[Path]:
 
 def flickr8k_pools(captions: Path, archive: Path, norms: Path, rng: np.random.Generator) -> Pools:
     """Half of the photos are for the words to learn and half for the seed words, so that none serves both."""
-    said, concreteness, photos = read_captions(captions), read_concreteness(norms), read_images(archive)
+    said = read_captions(captions)
+    concreteness = read_concreteness(norms)
+    photos = read_images(archive)
     tokeniser = Tokeniser()
     halves: tuple[dict[str, list[int]], ...] = {}, {}
     for place, photo in enumerate(rng.permutation(len(photos)).tolist()):
         texts = said.get(Path(photos.names[photo]).name, ())
-        for word, count in Counter(word for text in texts for word in set(tokeniser.lemmas(text))).items():
+        captions_using = Counter(word for text in texts for word in set(tokeniser.lemmas(text)))
+        for word, count in captions_using.items():
             if count >= _CAPTIONS:
                 halves[place % 2].setdefault(word, []).append(photo)
 
@@ -96,7 +102,8 @@ def photo_world(
     most = min(len(candidates), len(common) - FEWEST_SEED_WORDS)
     if words > most:
         raise InputError(f"words must be at most {max(most, 0):,}: no more have enough photos and sentences")
-    novel = {candidates[i]: shown[candidates[i]] for i in np.sort(words_rng.permutation(len(candidates))[:words])}
+    chosen = np.sort(words_rng.permutation(len(candidates))[:words])
+    novel = {candidates[i]: shown[candidates[i]] for i in chosen}
     known = {word: rows for word, rows in known.items() if word in common and word not in novel}
     counts = cluster_counts(photos, novel, situations, encoder, scenes_rng)
     grounding = ground_in_corpus(photos, novel, known, sentences, corpus, tokeniser, encoder, rng)

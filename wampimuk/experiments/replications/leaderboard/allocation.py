@@ -1,4 +1,4 @@
-"""Where an agent spends its trials as a lifetime goes on."""
+"""The allocation of trials: where an agent spends them as a lifetime goes on."""
 
 from typing import Any, NamedTuple
 
@@ -15,7 +15,7 @@ FIRST_STAGE = 100
 _GROWTH = 1.5
 
 
-class Whereabouts(NamedTuple):
+class Allocation(NamedTuple):
     ends: np.ndarray  # (stages,) the trial on which each stage of the lifetime ends
     shares: np.ndarray  # (stages, groups) of the stage's trials
 
@@ -32,33 +32,38 @@ def _by_group(world: World, values: np.ndarray) -> np.ndarray:
     return np.bincount(world.derived(groups), values, len(GROUPS))
 
 
-def steady(world: World, mix: np.ndarray, trials: int) -> Whereabouts:
-    return Whereabouts(np.array([trials]), _by_group(world, mix)[None])
+def fixed_allocation(world: World, mix: np.ndarray, trials: int) -> Allocation:
+    return Allocation(np.array([trials]), _by_group(world, mix)[None])
 
 
-class Followed:
-    """Stands in for an agent for one lifetime of one label a trial, and takes stock between its visits."""
+class AllocationRecorder:
+    """Stands in for an agent for one lifetime of one label a trial, and counts its trials between visits."""
 
     def __init__(self, chooser: Chooser, world: World) -> None:
-        self._chooser, self._world, traits = chooser, world, chooser.traits
+        self._chooser = chooser
+        self._world = world
+        traits = chooser.traits
         self.traits = AgentTraits(observe=chooser.observe, wants_counts=traits.wants_counts, reward=traits.reward)
 
     def reset(self, rng: np.random.Generator) -> None:
         self._agent = self._chooser.start(rng)
-        self._ends, self._totals = [0], [np.zeros(len(GROUPS))]
+        self._ends = [0]
+        self._totals = [np.zeros(len(GROUPS))]
 
     def act(self, view: View) -> Any:
         self._view = view
         if view.trials >= max(FIRST_STAGE, _GROWTH * self._ends[-1]):
-            self._take_stock()
+            self._end_stage()
         return self._agent.act(view)
 
-    def _take_stock(self) -> None:
+    def _end_stage(self) -> None:
         self._ends.append(self._view.trials)
-        self._totals.append(_by_group(self._world, np.rint(1 / self._view.feature("untried").astype(float)) - 1))
+        untried = self._view.feature("untried").astype(float)  # 1 / (1 + the trials had in each situation)
+        trials = np.rint(1 / untried) - 1
+        self._totals.append(_by_group(self._world, trials))
 
-    def whereabouts(self) -> Whereabouts:
+    def allocation(self) -> Allocation:
         """Call it once, when the lifetime is over."""
-        self._take_stock()
+        self._end_stage()
         spent = np.diff(self._totals, axis=0)
-        return Whereabouts(np.array(self._ends[1:]), spent / spent.sum(axis=1, keepdims=True))
+        return Allocation(np.array(self._ends[1:]), spent / spent.sum(axis=1, keepdims=True))
