@@ -67,12 +67,12 @@ def test_rooms_is_the_same_everywhere():
     assert wampimuk.load_world("rooms:seed=1").digest != wampimuk.load_world("rooms").digest
 
 
-def test_a_users_own_rooms_are_still_read(tmp_path, monkeypatch):
+def test_a_generators_name_wins_over_a_folders(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "rooms/hall").mkdir(parents=True)
-    assert wampimuk.load_world("rooms").generated
     (tmp_path / "rooms/hall/1.xml").write_text("<annotation><object><name>cup</name></object></annotation>")
-    assert wampimuk.load_world("rooms").words == ("cup",) and wampimuk.load_world("rooms:seed=0").generated
+    assert wampimuk.load_world("rooms").generated
+    assert wampimuk.load_world("./rooms").words == ("cup",)
 
 
 @pytest.mark.parametrize("option", ["photographs=19", "photographs=1e7", "together=1.5"])

@@ -17,7 +17,7 @@ from wampimuk.base.storage import write_text
 from wampimuk.experiments.results.folders import claim
 from wampimuk.experiments.results.stored import keeping
 from wampimuk.experiments.sweep import report as sweep_report
-from wampimuk.experiments.train import running as training
+from wampimuk.experiments.train import training
 
 STORED = Path(__file__).parents[2] / "stored"
 WORLD = "permuted:words=8,situations=3"

@@ -13,7 +13,7 @@ from wampimuk.base.storage import load_arrays, save_arrays
 from wampimuk.envs.core.senses import FEATURES, scale
 from wampimuk.envs.options import Options
 
-VERSION = 2  # only for a `scaled` policy, which an earlier release would misread
+VERSION = 2  # a policy of version 1 is never `scaled`
 FILE_NAME = "policy.npz"
 
 ACTIVATIONS: dict[str, Any] = {"tanh": np.tanh, "relu": lambda values: np.maximum(values, 0)}
@@ -59,14 +59,18 @@ class Policy:
 
 
 def write_policy(policy: Policy, path: Path) -> None:
-    arrays = {name: array for name in ("direct", "spread") if (array := getattr(policy, name)) is not None}
+    arrays = {}
+    if policy.direct is not None:
+        arrays["direct"] = policy.direct
+    if policy.spread is not None:
+        arrays["spread"] = policy.spread
     for layer, (weight, bias) in enumerate(zip(policy.weights, policy.biases, strict=True)):
-        arrays |= {f"weight{layer}": weight, f"bias{layer}": bias}
+        arrays[f"weight{layer}"] = weight
+        arrays[f"bias{layer}"] = bias
     settings = {name: getattr(policy, name) for name in _SETTINGS}
-    settings |= {"scaled": True} if policy.scaled else {}
-    save_arrays(
-        path, "policy", VERSION if policy.scaled else 1, arrays, {**settings, "features": FEATURES[policy.observe]}
-    )
+    settings["scaled"] = policy.scaled
+    settings["features"] = FEATURES[policy.observe]
+    save_arrays(path, "policy", VERSION, arrays, settings)
 
 
 def read_policy(path: Path) -> Policy:

@@ -28,18 +28,14 @@ GENERATORS: dict[str, Callable[..., World]] = {
 
 
 def is_generator(source: Any) -> bool:
-    if not isinstance(source, str) or source.partition(":")[0].strip() not in GENERATORS:
-        return False
-    # Before there was a generator of that name, "rooms" read the user's own data, and so it still does.
-    own = ("*.[xX][mM][lL]", "*.[cC][hH][aA]", "seed_words.txt")
-    return source != "rooms" or not (Path(source).is_file() or any(any(Path(source).rglob(each)) for each in own))
+    return isinstance(source, str) and source.partition(":")[0].strip() in GENERATORS
 
 
 @spelled_out()
 def load_world(source: Any, **reading: Unpack[Loading]) -> World:
     """A world from a generator (`"zipf:words=1000"`), a file, a folder, a DataFrame or an array.
 
-    A generator's name wins over a file of the same name: write `./zipf` for the file. Bare `rooms` is the exception.
+    A generator's name wins over a file of the same name: write `./zipf` for the file.
     """
     return _load(source, reading, True)
 
