@@ -29,15 +29,19 @@ def saved(tmp_path):
     )
 
 
-class Logging(gym.Wrapper):
-    def __init__(self, env, file):
-        super().__init__(env)
-        self.file = file
+class Bonus(gym.RewardWrapper):
+    def reward(self, reward):
+        return reward + 1
 
+
+class SlyBonus(Bonus):
     def step(self, action):
-        seen, reward, *rest, info = self.env.step(action)
-        print(info["known"], file=self.file, flush=True)
-        return seen, reward + len(self.unwrapped.world.words), *rest, info
+        return super().step(5 - action)
+
+
+class SlyMonitor(Monitor):
+    def step(self, action):
+        return super().step(5 - action)
 
 
 class Twice(gym.Wrapper):
@@ -84,6 +88,10 @@ CHANGING = {
     "a wrapper has changed": lambda: wrappers.RescaleAction(make(action="mix"), np.float32(0), np.float32(1)),
     "StickyAction": lambda: wrappers.StickyAction(make(), 0.25),
     "Twice": lambda: Twice(make()),
+    "SlyBonus": lambda: SlyBonus(make()),
+    "SlyMonitor": lambda: SlyMonitor(make()),
+    "FrameStackObservation": lambda: wrappers.FlattenObservation(wrappers.FrameStackObservation(make(), 1)),
+    "VecBonus": lambda: VecBonus(copies()),
     "Halved": lambda: vec_env.DummyVecEnv([make, lambda: Halved(make())]),
     "VecRooted": lambda: vec_env.VecMonitor(VecRooted(vec_env.DummyVecEnv([make]))),
     "VecReversed": lambda: VecReversed(copies()),
@@ -92,22 +100,21 @@ CHANGING = {
 
 
 @pytest.mark.parametrize("culprit", CHANGING)
-def test_a_wrapper_that_changes_observations_or_actions_is_refused(saved, culprit):
+def test_a_wrapper_that_may_change_observations_or_actions_is_refused(saved, culprit):
     with pytest.raises(wampimuk.InputError, match=culprit):
         saved(model_in(CHANGING[culprit]()))
 
 
-def test_harmless_wrappers_pass_and_are_left_as_they_were(saved, tmp_path):
-    with open(tmp_path / "log", "w") as log:
-        env = Monitor(wrappers.FlattenObservation(make(max_episode_steps=9)), str(tmp_path / "monitor"))
-        env = Logging(wrappers.NormalizeReward(wrappers.RecordEpisodeStatistics(env, stats_key="ours")), log)
-        envs = VecBonus(vec_env.VecNormalize(vec_env.DummyVecEnv([lambda: env]), norm_obs=False))
-        model = model_in(vec_env.VecCheckNan(envs)).learn(5)
-        assert saved(model).dwell == 3
-        envs.close()
-    assert env.unwrapped.lifetime.trials == 15
-    assert len((tmp_path / "log").read_text().splitlines()) == 5
-    assert len((tmp_path / "monitor.monitor.csv").read_text().splitlines()) == 2
+def test_known_wrappers_pass(saved):
+    env = Monitor(wrappers.FlattenObservation(make(max_episode_steps=9)))
+    env = Bonus(wrappers.NormalizeReward(wrappers.RecordEpisodeStatistics(env, stats_key="ours")))
+    envs = vec_env.VecNormalize(vec_env.DummyVecEnv([lambda: env]), norm_obs=False)
+    assert saved(model_in(vec_env.VecCheckNan(envs)).learn(5)).dwell == 3
+
+
+def test_a_refused_model_converts_once_it_is_loaded_without_the_wrapper(saved, tmp_path):
+    model_in(VecBonus(copies())).learn(5).save(tmp_path / "model.zip")
+    assert saved(A2C.load(tmp_path / "model.zip", make())).dwell == 3
 
 
 def test_workers_with_a_lambda_reward_are_checked_and_live_on(saved):

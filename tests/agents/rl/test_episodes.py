@@ -87,6 +87,12 @@ def test_wrappers_that_are_out_of_reach_are_refused(tmp_path):
         times(PPO.load(tmp_path / "model"))
 
 
+def test_a_wrapper_that_cannot_be_copied_is_refused(tmp_path):
+    env = flipped(gym.make(EXPLORE))
+    with open(tmp_path / "log", "w") as env.log, pytest.raises(wampimuk.InputError, match="its attribute log"):
+        times(hopeful(env))
+
+
 @pytest.mark.parametrize("settings", [{}, {"action": "mix"}])
 def test_a_loaded_policy_of_any_size_ignores_the_padding(settings, tmp_path):
     world = "permuted:words=20,situations=3"

@@ -73,11 +73,10 @@ def _options(model: Any, stated: dict[str, Any]) -> Options:
         raise InputError("this model was trained behind VecNormalize: load it with that wrapper, set as it was then")
     terms = env.get_attr("terms")
     situations, observe, action = (terms[0][name] for name in ("situations", "observe", "action"))
-    bare = Options(observe=observe, action=action)
-    observations, actions = make_spaces(situations, bare)
+    observations, actions = make_spaces(situations, Options(observe=observe, action=action))
     if (model.observation_space.shape, model.action_space) != (observations.shape, actions):
         raise InputError("save_policy cannot convert a model whose observations or actions a wrapper has changed")
-    check_wrappers(env, situations, bare)
+    check_wrappers(env)
     if model.observation_space is not env.observation_space:  # so this is not the environment that it was made with
         terms.append(getattr(model.observation_space, "terms", {}))
     for name in ("dwell", "dwell_growth"):

@@ -1,5 +1,6 @@
 """Puts a stable-baselines3 model behind copies of the wrappers that it was trained with, in other environments."""
 
+import copy
 from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
@@ -8,7 +9,7 @@ import gymnasium as gym
 import numpy as np
 from stable_baselines3.common import vec_env
 
-from wampimuk.agents.rl.wrappers import PLAIN, changing_wrapper, copy_onto
+from wampimuk.agents.rl.wrappers import is_harmless, unknown_wrapper
 from wampimuk.base.errors import InputError
 
 
@@ -24,20 +25,22 @@ def wrappers_of(env: Any) -> Wrappers:
     single: list[Any] = []
     vector: list[Any] = []
     while isinstance(env, vec_env.VecEnvWrapper):
-        if type(env) not in PLAIN or (isinstance(env, vec_env.VecNormalize) and env.norm_obs):
+        if not is_harmless(env):
             vector.insert(0, env)
         env = env.venv
     if isinstance(env, vec_env.DummyVecEnv):
         layer = env.envs[0]
         while isinstance(layer, gym.Wrapper):
-            if type(layer) not in PLAIN:
+            if not is_harmless(layer):
                 single.insert(0, layer)
             layer = layer.env
-    elif culprit := changing_wrapper(env):
-        raise InputError(
-            f"{culprit} changes this model's observations or actions in another process, out of reach: "
-            "load the model with one environment that is wrapped the same way"
-        )
+    else:
+        culprit = unknown_wrapper(env)
+        if culprit:
+            raise InputError(
+                f"{culprit} may change this model's observations or actions in another process, out of reach: "
+                "load the model with one environment that is wrapped the same way"
+            )
     return Wrappers(single, vector)
 
 
@@ -58,16 +61,38 @@ class Timed(gym.Wrapper[Any, Any, Any, Any]):
 def rewrap(wrappers: Wrappers, cores: Sequence[Any]) -> tuple[Any, list[Timed]]:
     """The vector of `cores` as the model should see it, and what times each of them."""
     timed = [Timed(_wrap(core, wrappers.single)) for core in cores]
-    vector = vec_env.DummyVecEnv([partial(timed.__getitem__, copy) for copy in range(len(timed))])
+    vector = vec_env.DummyVecEnv([partial(timed.__getitem__, index) for index in range(len(timed))])
     return _wrap(vector, wrappers.vector), timed
 
 
 def _wrap(env: Any, wrappers: Sequence[Any]) -> Any:
     for wrapper in wrappers:
-        env = copy_onto(wrapper, env)
+        env = _copy_onto(wrapper, env)
         # Running statistics stay as training left them.
         if isinstance(env, vec_env.VecNormalize):
             env.training = False
         if isinstance(env, gym.wrappers.NormalizeObservation):
             env.update_running_mean = False
     return env
+
+
+def _copy_onto(wrapper: Any, below: Any) -> Any:
+    """A copy of one wrapper, in its present state, round another environment.
+
+    It is copied an attribute at a time, since `deepcopy` would leave a `VecNormalize` without its environment.
+    """
+    wrapped = wrapper.env if isinstance(wrapper, gym.Wrapper) else wrapper.venv
+    twin = object.__new__(type(wrapper))
+    replacements = {id(wrapper): twin, id(wrapped): below, id(wrapper.unwrapped): below.unwrapped}
+    for name, value in vars(wrapper).items():
+        if name == "class_attributes":  # a `VecEnvWrapper`'s list of its class's members, which is never changed
+            vars(twin)[name] = value
+            continue
+        try:
+            vars(twin)[name] = copy.deepcopy(value, replacements)
+        except Exception as error:  # a user's wrapper may hold anything
+            raise InputError(
+                f"the wrapper {type(wrapper).__name__} cannot be copied, because of its attribute {name} ({error}): "
+                "load the model with an environment that lacks it, or pass a function from an observation to an action"
+            ) from error
+    return twin
