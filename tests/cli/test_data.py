@@ -25,15 +25,14 @@ CHILDES = "childes/childes_english.csv"
 @pytest.fixture
 def server(monkeypatch, tmp_path):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    state = SimpleNamespace(files={}, asked=[], cut=False, busy=0, folder=tmp_path / "data")
+    state = SimpleNamespace(files={}, asked=[], waits=[], cut=False, busy=0, folder=tmp_path / "data")
+    monkeypatch.setattr("pooch.core.time", SimpleNamespace(sleep=state.waits.append))
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             state.asked.append(self.path)
             if len(state.asked) <= state.busy:
-                self.send_response(429)
-                self.send_header("Retry-After", "7")
-                return self.end_headers()
+                return self.send_error(429)
             if (data := state.files.get(self.path[1:])) is None:
                 return self.send_error(404)
             self.send_response(200)
@@ -138,12 +137,22 @@ def test_wikipedia_resumes_and_loses_its_markup(server, cli, refusal):
     assert lzma.decompress(Path(corpus).read_bytes()).decode() == "".join(f"Salt & {n}.\n" for n in range(119))
 
 
-def test_a_busy_server_is_asked_again_when_it_says(server, cli, refusal, monkeypatch):
-    monkeypatch.setattr("urllib3.util.retry.time.sleep", (waits := []).append)
+def test_a_busy_server_is_asked_again(server, cli, refusal):
     server.publish("childes", TABLE)
-    server.busy = 8
-    assert "429" in refusal(*server.fetch("childes")) and len(server.asked) == 6
-    assert cli(*server.fetch("childes")).status == 0 and waits == [7] * 7
+    server.busy = 6
+    assert "429" in refusal(*server.fetch("childes"))
+    assert server.waits == [1, 2, 3]
+    assert cli(*server.fetch("childes")).status == 0
+    assert len(server.asked) == 7
+
+
+def test_whoever_can_read_the_folder_can_read_the_download(server, cli):
+    server.publish("childes", TABLE)
+    path = server.folder / CHILDES
+    path.parent.mkdir(parents=True)
+    path.parent.chmod(0o750)
+    cli(*server.fetch("childes"))
+    assert path.stat().st_mode & 0o777 == 0o640
 
 
 def test_a_silent_server_is_given_up(server, refusal, monkeypatch):

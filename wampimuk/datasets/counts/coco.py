@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from wampimuk.base.errors import InputError
+from wampimuk.datasets.compression import unpack
 from wampimuk.datasets.counts.matrix import Counts
 from wampimuk.datasets.counts.tallies import POOLED, gather
-from wampimuk.datasets.tables.cells import decode, unpack
+from wampimuk.datasets.tables.cells import decode
 
 _Record = dict[str, Any]
 _LABELME = "is in labelme's JSON, which is not read: convert the folder to COCO, with labelme's labelme2coco.py"

@@ -13,11 +13,12 @@ from wampimuk.base import limits
 from wampimuk.base.errors import InputError, check_choice, check_number
 from wampimuk.base.keywords import options_of, spelled_out
 from wampimuk.base.progress import log
+from wampimuk.datasets.compression import unpack
 from wampimuk.datasets.counts import ade20k, coco, labelme, transcripts
 from wampimuk.datasets.counts.matrix import Counts
 from wampimuk.datasets.counts.options import Reading
 from wampimuk.datasets.counts.tallies import POOLED, finish, respell
-from wampimuk.datasets.tables.cells import frame_grid, read_grid, unpack
+from wampimuk.datasets.tables.cells import frame_grid, read_grid
 from wampimuk.datasets.tables.layouts import Hints
 from wampimuk.datasets.tables.reading import table_counts
 

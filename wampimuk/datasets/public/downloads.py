@@ -1,6 +1,5 @@
 """Public data sets: where each is, who made it, on what terms, and fetching it into the data folder."""
 
-import hashlib
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from wampimuk.base.storage import atomic, data_folder
 from wampimuk.datasets.public import conversions
 
 _TIMEOUT = 30  # seconds of silence
+_RETRIES = 3  # after 1, 2 and 3 seconds
 
 
 @dataclass(frozen=True)
@@ -202,7 +202,7 @@ def fetch(
     if dataset.by_hand:
         places = " and ".join(map(str, files))
         raise InputError(f"{name} cannot be downloaded: {dataset.by_hand}, and save it as {places}")
-    missing = [remote for remote in dataset.remotes if not _sound(remote, folder / remote.path, overwrite)]
+    missing = [remote for remote in dataset.remotes if not _in_place(remote, folder / remote.path, overwrite)]
     if missing:
         with progress(f"Downloading {name}", len(missing)) as advance:
             for done, remote in enumerate(missing, 1):
@@ -218,44 +218,54 @@ def fetch(
     return files
 
 
-def _intact(remote: Remote, path: Path) -> bool:
-    algorithm, _, digest = (remote.checksum or "").partition(":")
+def _is_web_page(path: Path) -> bool:
+    """A proxy or a login screen answers with one, and calls that success."""
     with path.open("rb") as file:
-        if digest:
-            return hashlib.file_digest(file, algorithm).hexdigest() == digest
-        # A proxy or a login screen answers with a web page, and calls that success.
-        return not file.read(512).lstrip().lower().startswith((b"<!doctype", b"<html"))
+        return file.read(512).lstrip().lower().startswith((b"<!doctype", b"<html"))
 
 
-def _sound(remote: Remote, path: Path, overwrite: bool) -> bool:
-    """Whether the file is already in place. One that differs may be the user's own, so it is never replaced."""
-    if not path.exists() or (overwrite and not remote.checksum):
+def _in_place(remote: Remote, path: Path, overwrite: bool) -> bool:
+    """Whether the file need not be fetched. One that differs may be the user's own, so it is never replaced."""
+    import pooch
+
+    if not path.exists():
         return False
-    if not _intact(remote, path):
+    if remote.checksum:
+        algorithm, _, digest = remote.checksum.partition(":")
+        intact = pooch.file_hash(str(path), algorithm) == digest
+    elif overwrite:
+        return False
+    else:
+        intact = not _is_web_page(path)
+    if not intact:
         raise InputError(f"{path} is not the published file: move or delete it, and fetch again")
     return True
 
 
 def _download(remote: Remote, url: str, path: Path, more: int) -> None:
+    """Fetch one file. `more` is the number of files still to come."""
+    import pooch
     import requests
-    from requests.adapters import HTTPAdapter, Retry
 
     advice = f"Download {remote.url} yourself, save it as {path}, and run this command again"
-    advice += f" ({more} more files follow: `wampimuk data list --json` has them all)" if more else ""
-    busy = Retry(5, connect=0, read=0, status_forcelist=(429, 502, 503, 504), backoff_factor=1, raise_on_status=False)
-    try:
-        with requests.Session() as session, atomic(path) if remote.checksum else writing(path, True) as partial:
-            session.mount("http://", HTTPAdapter(max_retries=busy))
-            session.mount("https://", HTTPAdapter(max_retries=busy))
-            with session.get(url, stream=True, timeout=_TIMEOUT) as response, partial.open("wb") as file:
-                response.raise_for_status()
-                file.writelines(response.iter_content(2**20))
-            if not _intact(remote, partial):
-                problem = "has the wrong checksum" if remote.checksum else "is a web page"
-                raise InputError(f"what {url} sent {problem}, and was discarded. {advice}")
-    except requests.HTTPError as error:
-        raise InputError(f"{url} gave HTTP status {getattr(error.response, 'status_code', '')}. {advice}") from error
-    except requests.exceptions.ChunkedEncodingError as error:
-        raise InputError(f"the transfer of {url} broke off. Try again. Or: {advice}") from error
-    except requests.RequestException as error:
-        raise InputError(f"cannot reach {url}. {advice}") from error
+    if more:
+        advice += f" ({more} more files follow: `wampimuk data list --json` has them all)"
+    pooch.get_logger().setLevel("WARNING")
+    with atomic(path) if remote.checksum else writing(path, True) as partial:
+        name = partial.name
+        source = pooch.Pooch(partial.parent, "", {name: remote.checksum}, {name: url}, retry_if_failed=_RETRIES)
+        try:
+            source.fetch(name, downloader=pooch.HTTPDownloader(timeout=_TIMEOUT, chunk_size=2**20))
+        except requests.HTTPError as error:
+            status = getattr(error.response, "status_code", "")
+            raise InputError(f"{url} gave HTTP status {status}. {advice}") from error
+        except requests.exceptions.ChunkedEncodingError as error:
+            raise InputError(f"the transfer of {url} broke off. Try again. Or: {advice}") from error
+        except requests.RequestException as error:
+            raise InputError(f"cannot reach {url}. {advice}") from error
+        except ValueError as error:
+            raise InputError(f"what {url} sent has the wrong checksum, and was discarded. {advice}") from error
+        if _is_web_page(partial):
+            raise InputError(f"what {url} sent is a web page, and was discarded. {advice}")
+        # pooch leaves a file that only its owner can read, and a lab shares its data folder.
+        partial.chmod(path.parent.stat().st_mode & 0o666)

@@ -1,14 +1,10 @@
 """Delimited text, workbooks, Parquet and DataFrames, each as the same grid of text cells."""
 
-import bz2
 import csv
-import gzip
 import io
-import lzma
 import re
 import warnings
 import zipfile
-import zlib
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -27,6 +23,7 @@ import pyarrow.parquet as pq
 
 from wampimuk.base import limits
 from wampimuk.base.errors import InputError, check_choice
+from wampimuk.datasets.compression import DAMAGE, unpack
 
 TOP = 60
 """How many rows are searched for a header."""
@@ -35,8 +32,6 @@ UNSAVED = "=(no saved value)"
 """Stands for a formula that no spreadsheet has worked out."""
 
 _SAMPLE = 4 * TOP  # lines
-_PACKED: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-_DAMAGED = (OSError, EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, RuntimeError)
 _Rows = Iterable[tuple[int, Sequence[str]]]  # the line on which each row starts, and its cells
 
 
@@ -125,28 +120,6 @@ def decode(data: bytes, encoding: str, source: str) -> str:
     if "\0" in text:
         raise InputError(f"{source} holds NUL characters: if it is text, {advice}")
     return text.removeprefix("\ufeff")
-
-
-def unpack(path: Path, suffix: str = "") -> dict[str, bytes]:
-    """A file's content, or that of each file in a zip that ends in `suffix`, without the hidden ones macOS adds."""
-    try:
-        if limits.check_file(path, limits.TABLE_BYTES).suffix.lower() == ".zip":
-            with zipfile.ZipFile(path) as archive:
-                return {name: archive.read(name) for name in _listing(archive) if name.lower().endswith(suffix)}
-        data = bytearray()
-        with _PACKED.get(path.suffix.lower(), open)(path, "rb") as file:
-            while block := file.read(2**24):
-                data += block
-                limits.check_limit(f"bytes in {path}, unpacked", len(data), limits.TABLE_BYTES)
-        return {path.name: bytes(data)}
-    except _DAMAGED as error:
-        raise InputError(f"{path} cannot be unpacked or read: {error}") from error
-
-
-def _listing(archive: zipfile.ZipFile) -> list[str]:
-    files = [item for item in archive.infolist() if not item.is_dir() and Path(item.filename).name[0] != "."]
-    limits.check_limit(f"bytes in {archive.filename}", sum(item.file_size for item in files), limits.TABLE_BYTES)
-    return [item.filename for item in files]
 
 
 def _separator(sample: list[str], headers: Collection[str]) -> str:
@@ -296,7 +269,8 @@ def _workbook(path: Path, headers: Collection[str], wanted: str | None) -> Cells
 
     try:
         with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
-            _listing(zipfile.ZipFile(file))
+            size = sum(item.file_size for item in zipfile.ZipFile(file).infolist())
+            limits.check_limit(f"bytes in {path}, unpacked", size, limits.TABLE_BYTES)
             book, formulas = (openpyxl.load_workbook(file, read_only=True, data_only=only) for only in (True, False))
             sheets = {sheet.title: sheet for sheet in book.worksheets}
             names = [name for name in sheets if sheets[name].sheet_state == "visible"]
@@ -307,7 +281,7 @@ def _workbook(path: Path, headers: Collection[str], wanted: str | None) -> Cells
             grids = {name: _sheet(source[name], sheets[name], formulas[name]) for name in names}
     except InputError:
         raise
-    except (*_DAMAGED, KeyError, ValueError, SyntaxError) as error:
+    except (*DAMAGE, KeyError, ValueError, SyntaxError) as error:
         raise InputError(f"{path} is not an xlsx workbook, or it is damaged or has a password") from error
     tables = [name for name, grid in grids.items() if _is_table(grid, headers)]
     if len(tables) > 1:

@@ -15,7 +15,8 @@ import regex
 
 from wampimuk.base.errors import InputError
 from wampimuk.base.progress import log
-from wampimuk.datasets.tables.cells import TOP, Cells, decode, frame_grid, key, read_grid, unpack
+from wampimuk.datasets.compression import unpack
+from wampimuk.datasets.tables.cells import TOP, Cells, decode, frame_grid, key, read_grid
 from wampimuk.datasets.tables.columns import REMARK, check_filled, listed, pick_columns
 from wampimuk.datasets.tables.lists import quoted_names, unwrapped, without_decimals
 

@@ -1,22 +1,16 @@
 """Running text, streamed from a plain or compressed file or a folder of them."""
 
-import bz2
-import gzip
 import io
-import lzma
 import re
-import zipfile
-import zlib
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 from wampimuk.base import limits
 from wampimuk.base.errors import InputError
 from wampimuk.base.progress import progress
+from wampimuk.datasets.compression import open_members
 
-_UNPACK: dict[str, Callable[[IO[bytes]], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _STOP = r"[.!?\u0964\u0965\u061f\u06d4\u0589\u1362]"  # with Indic, Arabic, Armenian and Ethiopic ones
 _SENTENCE_END = re.compile(rf"(?<={_STOP})\s+|(?<={_STOP}[\"')\u201d])\s+|(?<=[\u3002\uff01\uff1f])\s*(?=\w)")
 
@@ -41,35 +35,28 @@ def split_sentences(line: str) -> list[str]:
     return _SENTENCE_END.split(line)
 
 
-@contextmanager
-def unpacked(file: Path, raw: IO[bytes]) -> Iterator[Iterable[IO[bytes]]]:
-    """The streams inside a plain or compressed file. Damage that is met while they are read is an InputError."""
-    suffix = file.suffix.lower()
-    try:
-        if suffix == ".zip":
-            archive = zipfile.ZipFile(raw)
-            yield (archive.open(name) for name in archive.namelist() if not Path(name).name.startswith("."))
-        else:
-            yield [_UNPACK[suffix](raw) if suffix in _UNPACK else raw]
-    except UnicodeError as error:
-        raise InputError(f"{file} is not UTF-8 text: save it as plain text in UTF-8") from error
-    except (OSError, EOFError, lzma.LZMAError, zlib.error, zipfile.BadZipFile) as error:
-        raise InputError(f"{file} is damaged or cut short: {error}") from error
-
-
 def _lines(file: Path, raw: IO[bytes], strip: str | None) -> Iterator[str]:
-    with unpacked(file, raw) as members:
-        for member in members:
-            text = io.TextIOWrapper(member, encoding="utf-8-sig")
-            rest = ""
-            # Some corpora are one endless line, which is cut at a space so that memory stays flat.
-            while piece := text.readline(limits.LINE_CHARACTERS):
-                if "\0" in piece:
-                    raise UnicodeError
-                line, rest = rest + piece, ""
-                if len(piece) == limits.LINE_CHARACTERS and not piece.endswith("\n") and " " in piece:
-                    line, _, rest = line.rpartition(" ")
-                if line := line.strip(strip):
-                    yield line
-            if rest:
-                yield rest
+    with open_members(file, raw) as members:
+        for _, stream in members:
+            try:
+                yield from _decoded_lines(stream, strip)
+            except UnicodeError as error:
+                raise InputError(f"{file} is not UTF-8 text: save it as plain text in UTF-8") from error
+
+
+def _decoded_lines(stream: IO[bytes], strip: str | None) -> Iterator[str]:
+    text = io.TextIOWrapper(stream, encoding="utf-8-sig")
+    rest = ""
+    while piece := text.readline(limits.LINE_CHARACTERS):
+        if "\0" in piece:
+            raise UnicodeError
+        line = rest + piece
+        rest = ""
+        # Some corpora are one endless line, which is cut at a space so that memory stays flat.
+        if len(piece) == limits.LINE_CHARACTERS and not piece.endswith("\n") and " " in piece:
+            line, _, rest = line.rpartition(" ")
+        line = line.strip(strip)
+        if line:
+            yield line
+    if rest:
+        yield rest

@@ -12,7 +12,8 @@ import numpy as np
 
 from wampimuk.base import limits
 from wampimuk.base.errors import InputError
-from wampimuk.datasets.text.corpus import read_lines, unpacked
+from wampimuk.datasets.compression import open_members
+from wampimuk.datasets.text.corpus import read_lines
 
 Entries = Iterator[tuple[str, np.ndarray]]
 
@@ -32,8 +33,8 @@ def read_vectors(path: str | Path, words: int | None = None) -> tuple[list[str],
 
 def _entries(path: Path) -> Entries:
     if path.is_file():
-        with path.open("rb") as raw, unpacked(path, raw) as members:
-            for file in members:
+        with path.open("rb") as raw, open_members(path, raw) as members:
+            for _, file in members:
                 start = file.read(1024)
                 if start.startswith(_FASTTEXT_MODEL):
                     raise InputError(f"{path} is a whole fastText model: give its vectors, the .vec file")
@@ -54,7 +55,11 @@ def _binary(path: Path, file: IO[bytes]) -> Entries:
         if not np.isfinite(row := np.frombuffer(numbers, "<f4")).all():
             raise InputError(f"{path}: the vector of word {count + 1:,} is not {dimensions} finite numbers")
         # word2vec cuts a long word short, even inside a character, which this decoder leaves off.
-        yield codecs.getincrementaldecoder("utf-8")().decode(word), row
+        try:
+            name = codecs.getincrementaldecoder("utf-8")().decode(word)
+        except UnicodeError as error:
+            raise InputError(f"{path}: word {count + 1:,} is not UTF-8 text") from error
+        yield name, row
     if file.read(8).strip():
         raise InputError(f"{path} holds more than the {declared:,} vectors of 32-bit floats that it promises")
 
