@@ -210,7 +210,7 @@ def test_convert_keeps_photographs_when_asked(cli, refusal, tmp_path, caplog):
 
 
 def test_convert(cli, refusal, tmp_path):
-    (source := tmp_path / "in.csv").write_bytes("Ding;Küche;=1+1\ncup;1,5;2\nrare;1;0\n".encode("cp1252"))
+    (source := tmp_path / "in.csv").write_bytes("object;Küche;=1+1\ncup;1,5;2\nrare;1;0\n".encode("cp1252"))
     command = ("data", "convert", source, "--out", out := tmp_path / "out.csv")
     assert "--encoding" in refusal(*command)
     result = cli(*command, "--encoding", "cp1252", "--min-count", 2, "--json")

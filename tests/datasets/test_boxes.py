@@ -33,7 +33,7 @@ def totals(counts):
         ("photo,animal,left,top,right,bottom", "photo", "animal"),
         ("image,object,x,y", "image", "object"),
         ("image,object,bbox,area", "image", "object"),
-        ("frame,x1,y1,x2,y2,name", None, "name"),
+        ("frame,x,y,w,h,name", None, "name"),
     ],
 )
 def test_each_box_is_one_object(tmp_path, header, image, label):

@@ -70,13 +70,13 @@ SAME_SCENES = {
     "pivot subtotals": LONG + "kitchen Total,,1207\npark Total,,26\nGrand Total,,1233\n",
     "wide": WIDE,
     "wide, no corner": WIDE.removeprefix("object"),
-    "wide, other corner": "My table\n" + WIDE.replace("object", "Ding"),
+    "wide, title": "My table\n" + WIDE,
     "wide, write.table": '"kitchen" "park"\n"cup" 1204 6\n"pan" 3 0\n"dog" 0 20\n',
     "wide, blanks": WIDE.replace(",0", ","),
     "wide, blanks and no corner": WIDE.replace(",0", ",").removeprefix("object"),
     "wide, pivot_wider": WIDE.replace(",0", ",NA"),
     "wide, row numbers": ",object,kitchen,park\n1,cup,1204,6\n2,pan,3,0\n3,dog,0,20\n",
-    "wide, extras": "ID,object,kind,kitchen,park,notes\n7,cup,a,1204,6,\n8,pan,a,3,0,old\n9,dog,b,0,20,\n",
+    "wide, identifiers": "ID,object,kitchen,park\n7,cup,1204,6\n8,pan,3,0\n9,dog,0,20\n",
     "wide, totals": "object,kitchen,park,Total\ncup,1204,6,1210\npan,3,0,3\ndog,0,20,20\nTotal,1207,26,1233\n",
     "wide, addmargins": ",kitchen,park,Sum\ncup,1204,6,1210\npan,3,0,3\ndog,0,20,20\nSum,1207,26,1233\n",
     "wide, empties": "object,kitchen,attic,park\ncup,1204,0,6\npan,3,0,0\nbat,0,0,0\ndog,0,0,20\n",
@@ -91,11 +91,11 @@ SAME_WORDS = {
     "no header, 'word' first": "word\t12\ncount\t3\nthe\t1500\n",
     "no header, a title": "Word counts\nword 12\ncount 3\nthe 1500\n",
     "uniq -c": "   1500 the\n     12 word\n      3 count\n",
-    "other language": LIST.replace("word,count", "Wort,Anzahl"),
+    "the only other column": LIST.replace("word,count", "Mot,Freq"),
+    "a Series": LIST.removeprefix("word"),
     "statistics": "rank,Word,Frequency,length\n1,the,1500,3\n2,word,12,4\n3,count,3,5\n",
     "SUBTLEX-UK": "Spelling\tFreqCount\tLogFreq(Zipf)\tDomPoS\nthe\t1500\t7.5\tdet\nword\t12\t5\tn\ncount\t3\t4\tv\n",
-    "parts of speech": "Mot,Freq,Classe\nthe,1500,det\nword,12,noun\ncount,3,noun\n",
-    "counts on two scales": "word,freq,count\nthe,990099,1500\nword,7920.8,12\ncount,1980.2,3\n",
+    "parts of speech": "Word,Freq,Classe\nthe,1500,det\nword,12,noun\ncount,3,noun\n",
     "R's table": '"","Var1","Freq"\n"1","the",1500\n"2","word",12\n"3","count",3\n',
     "total": LIST + "TOTAL,1515\n",
     "source": LIST + "Source: our corpus, 2020\n",
@@ -137,7 +137,7 @@ def test_a_list_in_any_form(read, form):
         ("word;count\na;1.204\nb;3\n", "line 2.*--decimal"),
         ("word\tcount\na\t1,204\nb\t3\n", "line 2.*--decimal"),
         ("word;count\na;1.5\nb;2.5\nc;3,5\n", "line 4.*decimal mark"),
-        ("the,n/a\ncat,3\n", "line 1: the count 'n/a'"),
+        ("the,n/a\ncat,3\n", "cannot tell which column holds the words"),
         (WIDE + "cat,x,1\n", "line 5: the count 'x'"),
         (WIDE + "cat,1\n", "line 5: 2 cells"),
         ("object,kitchen,park\ncup,1,many\n", "'park' holds text"),
@@ -145,8 +145,8 @@ def test_a_list_in_any_form(read, form):
         ("object,kitchen,park,count\ncup,1,2,3\ndog,4,1,5\n", "--layout wide"),
         ("object,m,n,o\ncup,1,2,3\ndog,4,1,5\n", "--layout wide"),
         ("word,rank,Zipf\nthe,1,7.5\ncat,2,4.5\n", "--count-column"),
-        ("Token,HitsPerThousand,SeqLen\nthe,40.5,12.5\ncat,2,4.5\n", "--count-column"),
-        ("Token,wordRank,nSyll\nthe,1,1\ncat,2,1\n", "--count-column"),
+        ("Word,HitsPerThousand,SeqLen\nthe,40.5,12.5\ncat,2,4.5\n", "--count-column"),
+        ("Word,wordRank,nSyll\nthe,1,1\ncat,2,1\n", "--count-column"),
         ("Word,SUBTLWF,SUBTLCD\nthe,40.5,12.5\ncat,2,4.5\n", "--count-column"),
         ("word,FREQ,count\nthe,900,8\ncat,9,4\n", "'count', 'FREQ' could be the counts"),
         ("scene,word,frequency,occurrences\na,the,90.5,8\na,cat,9,4\n", "could be the counts"),
@@ -164,6 +164,49 @@ def test_refusal_names_the_cause_and_logs_nothing(read, caplog, text, cause):
     with pytest.raises(InputError, match=cause):
         read(text)
     assert not caplog.records
+
+
+EXTRAS = "object,kind,kitchen,park,notes\ncup,a,1204,6,\npan,a,3,0,old\ndog,b,0,20,\n"
+TURNED = ",cup,pan,dog\nkitchen,1204,3,0\npark,6,0,20\n"
+SEEN = "scene,object,annotator\n" + "".join(f"{s},{w},Ann\n" * n for (w, s), n in SCENES.items())
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "expected"),
+    [
+        (WIDE.replace("object", "Ding"), {"word_column": "Ding"}, SCENES),
+        (WIDE.replace("object", "Ding"), {"layout": "wide"}, SCENES),
+        ("room" + TURNED, {"situation_column": "room"}, SCENES),
+        (EXTRAS, {"layout": "wide"}, SCENES),
+        (SEEN, {"layout": "instances"}, SCENES),
+        (LONG.replace("count", "Zahl"), {"count_column": "Zahl"}, SCENES),
+        (LIST.replace("word,count", "word,Anzahl"), {"count_column": "Anzahl"}, WORDS),
+        (LIST.replace("word,count", "Wort,Anzahl"), {"word_column": "Wort", "count_column": "Anzahl"}, WORDS),
+        ("Mot,Freq,Classe\nthe,1500,det\nword,12,noun\ncount,3,noun\n", {"word_column": "Mot"}, WORDS),
+        ("word,freq,count\nthe,990099,1500\nword,7920.8,12\ncount,1980.2,3\n", {"count_column": "count"}, WORDS),
+    ],
+)
+def test_a_header_that_leaves_doubt_is_refused_with_the_option_that_settles_it(read, text, options, expected):
+    with pytest.raises(InputError) as refusal:
+        read(text)
+    for option in options:
+        assert "--" + option.replace("_", "-") in str(refusal.value)
+    assert read(text, **options) == expected
+
+
+def test_a_wide_table_never_takes_row_numbers_for_its_words(read):
+    text = ",Ding,kitchen,park\n1,cup,1204,6\n2,pan,3,0\n3,dog,0,20\n"
+    for layout in (None, "wide"):
+        with pytest.raises(InputError, match="'Ding' holds text"):
+            read(text, layout=layout)
+    assert read(text, word_column="Ding") == SCENES
+
+
+def test_a_word_across_a_wide_table_may_be_named_like_a_column(read):
+    text = "scene,cup,label\nkitchen,2,1\n"
+    with pytest.raises(InputError, match="could name the rows"):
+        read(text, layout="wide")
+    assert read(text, layout="wide", situation_column="scene") == {("cup", "kitchen"): 2, ("label", "kitchen"): 1}
 
 
 def test_options_settle_what_is_in_doubt(read):
@@ -257,12 +300,10 @@ def test_whatever_is_dropped_is_reported(read, caplog):
     assert not caplog.records
 
 
-@pytest.mark.parametrize("corner", ["", "room"])
-def test_a_guess_at_which_way_a_wide_table_runs_is_reported(read, caplog, corner):
-    turned = ",cup,pan,dog\nkitchen,1204,3,0\npark,6,0,20\n"
-    assert read("scene" + turned) == read(WIDE) == SCENES
+def test_which_way_a_table_with_a_blank_corner_runs_is_reported(read, caplog):
+    assert read("scene" + TURNED) == read(WIDE) == SCENES
     assert not caplog.records
-    read(corner + turned)
+    read(TURNED)
     assert "read 'cup', 'pan', 'dog' as situations; if they are words" in caplog.text
 
 

@@ -147,6 +147,7 @@ def test_concreteness(file):
         (read_captions, "a.jpg\tA dog\nand its ball", "'and its ball' should be"),
         (read_captions, "just text", "no captions"),
         (read_similarities, "a b 1\nc d\n", "'c d' should be"),
+        (read_similarities, "word1,word2,raters,mean\na,b,20,1.5\n", "head it 'score'"),
         (read_concreteness, "word,age\na,1\n", "Conc.M"),
     ],
 )

@@ -58,7 +58,7 @@ TABLES = {
     "instances, named": lines("label,file_name,situation", "{2},{1}.jpg,{0}"),
     "ids": lines("scene,image_id,object", "{},{},{}"),
     "an id and a name": lines("scene,image_id,file,object", "{0},{1},{1}.jpg,{2}"),
-    "words to guess": lines("scene,photo,thing", "{},p{},{}"),
+    "the only column left": lines("scene,photo,thing,count", "{},p{},{},1"),
     "repeated rows": lines("scene,image,object,count", "{},{},{},1"),
     "zeros": HEADER + ROWS + "park,3,bed,0\npark,9,dog,0\npark,,dog,0\n",
     "totals": HEADER + ROWS + "Total,,Total,11\n",
@@ -94,16 +94,21 @@ def test_a_table_without_scenes_is_one_situation(read, caplog):
         read(lines("room,image,object,count", "{},{},{},1"))
 
 
-def test_a_column_that_has_another_meaning_keeps_it(read):
-    for text, words, situations in (
-        ("object,picture,park\ncup,1,2\ndog,0,3\n", ("cup", "dog"), ("park", "picture")),
-        ("scene,picture,cup\nhall,1,2\n", ("cup", "picture"), ("hall",)),
-        ("scene,image,count\nhall,cup,2\n", ("cup",), ("hall",)),
-    ):
-        counts = read(text, whole=False)
-        assert (counts.words, counts.situations, counts.photographs) == (words, situations, None)
-        with pytest.raises(InputError, match="does not say which objects are seen together"):
-            read(text)
+@pytest.mark.parametrize(
+    ("text", "options", "words", "situations"),
+    [
+        ("object,picture,park\ncup,1,2\ndog,0,3\n", {"layout": "wide"}, ("cup", "dog"), ("park", "picture")),
+        ("scene,picture,cup\nhall,1,2\n", {"layout": "wide"}, ("cup", "picture"), ("hall",)),
+        ("scene,image,count\nhall,cup,2\n", {"word_column": "image"}, ("cup",), ("hall",)),
+    ],
+)
+def test_a_column_named_like_images_has_another_meaning_only_if_asked(read, text, options, words, situations):
+    with pytest.raises(InputError, match="--" + next(iter(options)).replace("_", "-")):
+        read(text, whole=False)
+    counts = read(text, whole=False, **options)
+    assert (counts.words, counts.situations, counts.photographs) == (words, situations, None)
+    with pytest.raises(InputError, match="does not say which objects are seen together"):
+        read(text, **options)
 
 
 def test_a_photograph_listed_under_two_scenes_is_in_both(read, caplog):

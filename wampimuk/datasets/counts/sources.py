@@ -19,7 +19,7 @@ from wampimuk.datasets.counts.matrix import Counts
 from wampimuk.datasets.counts.options import Reading
 from wampimuk.datasets.counts.tallies import POOLED, finish, respell
 from wampimuk.datasets.tables.cells import frame_grid, read_grid
-from wampimuk.datasets.tables.layouts import Hints
+from wampimuk.datasets.tables.headers import Hints
 from wampimuk.datasets.tables.reading import table_counts
 
 

@@ -15,7 +15,7 @@ from wampimuk.datasets.counts.matrix import Counts
 from wampimuk.datasets.counts.tallies import POOLED, gather_pairs
 from wampimuk.datasets.tables.cells import Cells, decode, key
 from wampimuk.datasets.tables.columns import pick_columns
-from wampimuk.datasets.tables.layouts import Hints
+from wampimuk.datasets.tables.headers import Hints
 
 # These go before the parser sees a line, since they would hide the marks of fillers and omitted words from it.
 _DELIVERY = re.compile(
@@ -87,8 +87,9 @@ def read_utterances(grid: Cells, hints: Hints, notes: list[str]) -> Counts | Non
     wanted["who"] = ["speaker_role", "speaker_code", "speaker"]
     found = pick_columns(grid, wanted, ["count", "who", *["place"] * (not hints.situation)], skipped := list[str]())
     rows = pd.DataFrame({name: found[name].text for name in wanted if name in found})
-    phrases = rows["speech"].str.contains(" ").any()
-    if not phrases and not (hints == Hints() and "speakerrole" in names):  # childes-db's tokens and types
+    # childes-db's tables of tokens and types have these columns too, and the options say how to count those.
+    counted_by_row = hints.count is not None or hints.image is not None or hints.layout == "instances"
+    if counted_by_row and not rows["speech"].str.contains(" ").any():
         return None
     if hints.count is not None:
         raise InputError(f"{grid.source} holds utterances, whose words are counted: leave out --count-column")

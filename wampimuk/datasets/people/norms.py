@@ -8,24 +8,32 @@ import pandas as pd
 
 from wampimuk.base.errors import InputError
 from wampimuk.datasets.tables.cells import read_grid
-from wampimuk.datasets.tables.columns import read_columns
+from wampimuk.datasets.tables.columns import find_column, read_columns
 
+_RATINGS = ("score", "rating", "similarity", "SimLex999", "Human (mean)")
 _PART_OF_SPEECH = re.compile(r"-[nvj]$")  # MEN's lemma form: sun-n
 
 
 def read_similarities(path: str | Path) -> list[tuple[str, str, float]]:
-    """Rows of two words and a rating, which is the first number after them. A heading is optional."""
-    pairs: list[tuple[str, str, float]] = []
+    """Rows of two words and a rating. With more than those three columns, the header must name the rating's."""
     grid = read_grid(Path(path), ("word1", "word2"), "utf-8-sig", None)
     numbers = pd.to_numeric(grid.texts.to_pandas().str.replace(",", "."), errors="coerce").to_numpy(float)[grid.cells]
+    rating = None  # the column that a header names
+    pairs: list[tuple[str, str, float]] = []
     for row, finite in enumerate(np.isfinite(numbers)):
-        if (cells := grid.row(row))[0].startswith("#"):
+        cells = grid.row(row)
+        if cells[0].startswith("#"):
             continue
-        if finite[2:].any() and all(cells[:2]) and not finite[0]:
-            first, second = (_PART_OF_SPEECH.sub("", word.lower()) for word in cells[:2])
-            pairs.append((first, second, float(numbers[row, 2 + finite[2:].argmax()])))
-        elif pairs:
+        if not pairs and not (finite[2:].any() and all(cells[:2]) and not finite[0]):  # a title or the header
+            rating = find_column(grid.source, cells, _RATINGS)
+            continue
+        if rating is None and any(cells[3:]):
+            raise InputError(f"{grid.where(row)}: cannot tell which column holds the ratings: head it 'score'")
+        at = 2 if rating is None else rating
+        if not finite[at] or not all(cells[:2]):
             raise InputError(f"{grid.where(row)}: {' '.join(cells).strip()[:60]!r} should be two words and a rating")
+        first, second = (_PART_OF_SPEECH.sub("", word.lower()) for word in cells[:2])
+        pairs.append((first, second, float(numbers[row, at])))
     if not pairs:
         raise InputError(f"{path} has no ratings: each line should be two words and a rating")
     return pairs

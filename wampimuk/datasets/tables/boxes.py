@@ -17,6 +17,7 @@ _COORDINATE = re.compile(
     rf"{_PREFIX}(?:[xy](?:{_PLACE})?|(?:{_PLACE})[xy]|left|right|top|bottom|w|h|width|height)(?:px|norm)?"
     r"|b?box[0-4]"
 )
+_ALSO_A_SITUATION = re.compile(r"[xy]\d|left|right|top|bottom")
 _WHOLE_BOX = ("bbox", "bndbox", "boundingbox")
 
 
@@ -28,3 +29,8 @@ def box_columns(header: Sequence[str]) -> list[int]:
 def is_box(names: Sequence[str]) -> bool:
     """Whether the columns that `box_columns` found are enough to give a whole box."""
     return len(names) >= 4 or any(key(name) in _WHOLE_BOX for name in names)
+
+
+def could_be_situations(names: Sequence[str]) -> bool:
+    """Whether all these coordinates have names that a wide table's situations might have, as X1 and top are."""
+    return all(_ALSO_A_SITUATION.fullmatch(key(name)) for name in names)

@@ -8,7 +8,8 @@ from wampimuk.datasets.counts.matrix import Counts, Photographs
 from wampimuk.datasets.counts.whole_scenes import collect, fingerprints
 from wampimuk.datasets.tables.cells import Cells, key
 from wampimuk.datasets.tables.columns import listed
-from wampimuk.datasets.tables.layouts import IMAGES, SITUATIONS, Layout
+from wampimuk.datasets.tables.headers import IMAGES, SITUATIONS
+from wampimuk.datasets.tables.layouts import Layout
 
 _NO_IMAGE = {
     r"(?i)|nan?|#?n/a|null|none|[-.?]": "names no image; name one on each row",

@@ -1,32 +1,23 @@
-"""Which row of a table of counts is its header, and what each column means. What is in doubt is refused."""
+"""What each column of a table of counts means.
+
+The header and the user's options decide that. Where they do not, the table is refused, with the option that settles
+it. The cells never choose between two readings: they can only show that the header's reading is unsafe.
+"""
 
 import re
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, field
 
 import numpy as np
-import pandas as pd
 
-from wampimuk.base.errors import InputError, check_choice
-from wampimuk.datasets.tables.boxes import LABELS, box_columns, is_box
-from wampimuk.datasets.tables.cells import TOP, UNSAVED, Cells, key, matches
-from wampimuk.datasets.tables.columns import check_filled, check_widths, find_column, listed, split_header
-from wampimuk.datasets.tables.numerals import NUMBER
+from wampimuk.base.errors import InputError
+from wampimuk.datasets.tables.boxes import LABELS, box_columns, could_be_situations, is_box
+from wampimuk.datasets.tables.cells import TOP, Cells, key
+from wampimuk.datasets.tables.columns import find_column, listed
+from wampimuk.datasets.tables.headers import IMAGES, SURELY_COUNTS, Hints, find_header, numeric_texts
 
-LAYOUTS = ("long", "wide", "list", "instances")
-
-_WORDS = (
-    *("word", "object", "words", "objects", "object name", "wordform", "lemma", "term", "item", "label", "noun"),
-    *("spelling", "ortho"),
-)
-SITUATIONS = ("scene", "situation", "scenes", "situations", "scene name", "scene category", "context", "location")
-IMAGES = (
-    *("image", "image id", "image name", "image file", "image path", "image number", "img", "img id", "photo"),
-    *("photo id", "photograph", "picture", "file name", "file"),
-)
-_SURELY_COUNTS = ("count", "counts", "word count", "frequency", "freq", "freqcount", "occurrences", "instances")
-_COUNTS = (*_SURELY_COUNTS, "tokens", "n", "probability", "prob", "p", "value")
-_SPOILT_NUMBER = r"(?i)nan?|n/a|inf|#.+|(?:\S+ )?\p{Nd}.*"
-_ROW_NUMBERS = re.compile(r"(?i)|x|#|no\.?|row|index|unnamed: \d+|\.\.\.\d+|(.*[\W_])?id")
+_PLAIN_NAMES = {"", "word", "object", "scene", "situation", "count", "wordcount", "image"}
+_ROW_NUMBERS = re.compile(r"(?i)|x|#|no\.?|row|index|unnamed: \d+|\.\.\.\d+")
+_IDENTIFIER = re.compile(r"(?i)(.*[\W_])?id")
 _STATISTIC = re.compile(
     r"(?i)freq|zipf|per.?(?:million|thousand|cent)|%|counts?$|subtl(?:wf|cd)"
     # A whole word, which may be one hump of a name such as MeanSeqLen.
@@ -35,327 +26,290 @@ _STATISTIC = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Hints:
-    """What the user said about the table."""
-
-    word: str | None = None
-    situation: str | None = None
-    count: str | None = None
-    layout: str | None = None
-    image: str | None = None
-
-    def names(self) -> list[tuple[str, ...]]:
-        """The possible headers of the word, situation and count columns."""
-        taken = {key(name) for name in (*astuple(self)[:3], self.image) if name is not None}
-        return [
-            tuple(name for name in usual if key(name) not in taken) if name is None else (name,)
-            for name, usual in zip(astuple(self)[:3], (_WORDS, SITUATIONS, _COUNTS), strict=True)
-        ]
-
-    def keys(self) -> set[str]:
-        """The keys of all those headers."""
-        return {key(name) for names in self.names() for name in names}
-
-
-def find_layout(grid: Cells, hints: Hints, notes: list[str]) -> "Layout":
-    """Work out how a grid holds its counts."""
-    if hints.layout is not None:
-        check_choice("layout", hints.layout, LAYOUTS)
-    if hints.count is not None and hints.layout in ("wide", "instances"):
-        raise InputError(f"--count-column does not go with --layout {hints.layout}")
-    if hints.image is not None and hints.layout == "wide":
-        raise InputError("--image-column does not go with --layout wide")
-    if hints.situation is not None and hints.layout == "list":
-        raise InputError("--situation-column does not go with --layout list")
-    check_filled(grid)
-    numeric = grid.like(f"{NUMBER}|{re.escape(UNSAVED)}")
-    start, named = _find_start(grid, numeric, hints)
-    given = None if named or grid.headed else _missing_header(grid, start, numeric, hints)
-    header, body = split_header(grid, start, notes, given)
-    # The header of a matrix from R's write.table leaves out the corner cell.
-    short = not named and not given and len(header) == grid.widths[start] and (body.widths == len(header) + 1).all()
-    if short and header[0] and numeric[body.cells[:, 1 : len(header) + 1]].all():
-        header.insert(0, "")
-    check_widths(header, body)
-    layout = Layout(header, body, numeric, Hints("word", None, "count", "list") if given else hints)
-    used = {layout.word, layout.situation, *layout.counts}
-    grid.rows(slice(start, None)).check_saved([at for at in used if at is not None])
-    plain = {"", "word", "object", "scene", "situation", "count", "wordcount", "image"}
-    plain |= {key(name) for name in astuple(hints) if name}
-    roles = {"words": layout.word, "situations": layout.situation, "images": layout.image, "counts": layout.count}
-    used.add(layout.image)
-    if layout.boxes:
-        notes.append(f"counted each row as one object, since {layout.named(layout.boxes)} say where it is")
-        used.update(layout.boxes)
-    if layout.aside is not None and layout.situation is None and hints.layout != "list":
-        notes.append("no column is named scene, so there is one situation (--situation-column names another)")
-    guesses = {role: header[at] for role, at in roles.items() if at is not None and key(header[at]) not in plain}
-    if guesses:
-        notes.append("read " + ", ".join(f"the column {name!r} as the {role}" for role, name in guesses.items()))
-    if layout.wide and layout.word is not None and key(header[layout.word]) not in map(key, hints.names()[0]):
-        across = listed([header[at] for at in layout.counts], 3)
-        notes.append(f"read {across} as situations; if they are words, head the rows' names with scene")
-    unused = [at for at, name in enumerate(header) if at not in used and (name or at) and body.cells[:, at].any()]
-    if ignored := [header[at] or f"number {at + 1}" for at in unused]:
-        notes.append(f"ignored the column{'s' * (len(ignored) > 1)} {listed(ignored)}")
-    return layout
-
-
-def _find_start(grid: Cells, numeric: np.ndarray, hints: Hints) -> tuple[int, bool]:
-    """The first row of the table proper, and whether it is known by its names to be a header."""
-    roles = [set(map(key, names)) for names in hints.names()]
-    filled = np.count_nonzero(grid.cells[: 4 * TOP], axis=1)
-    usual = np.median(filled[filled > 1]) if (filled > 1).any() else 1
-    full = [row for row in range(1 if grid.headed else min(TOP, len(filled))) if filled[row] >= usual - 1]
-    scores = {row: sum(not role.isdisjoint(map(key, grid.row(row))) for role in roles) for row in full}
-    numbers = numeric[grid.cells[: TOP + 1]].any(axis=1)
-    for row in (row for row in full if scores[row] > 1 and not numbers[row]):  # "count,3,noun" is data
-        return row, True
-    # "word" and "count" are also words, so a lone name makes a header only above the first row of data.
-    for row in (row for row in full if filled[row] >= usual):
-        if scores[row] and (not numbers[row] or filled[row] > 2):
-            return row, True
-        if numbers[row]:
-            break
-    # The header of a wide table may lack its corner cell.
-    for row in (row for row in full if filled[row] >= min(usual, 2)):
-        if filled[row] >= usual or numbers[row : row + 2].any() or not grid.cells[row, 0]:
-            return row, False
-    return 0, False
-
-
-def _missing_header(grid: Cells, start: int, numeric: np.ndarray, hints: Hints) -> list[str] | None:
-    """The header for a list of words and counts whose first row is data, or None if that row is a header."""
-    first, cells = grid.cells[start], grid.cells[start:]
-    places = np.flatnonzero(first)
-    spoilt = len(places) == 2 and matches(grid.texts.take(first[places[1:]]), _SPOILT_NUMBER).any()
-    if not (spoilt or numeric[first].any()) or hints.layout == "wide" or hints != Hints(layout=hints.layout):
-        return None
-    if not first[0] and cells[np.count_nonzero(cells, axis=1) > 1, 0].any():
-        return None  # numbered situations, beside an empty corner
-    if len(places) != 2:
-        raise InputError(
-            f"{grid.where(start)} holds numbers, so the table seems to have no header: add one, such as "
-            "scene,object,count, or give --layout wide if the numbers name situations"
-        )
-    count, word = sorted(places.tolist(), key=lambda at: (-numeric[cells[:, at]].sum(), -at))
-    return [{word: "word", count: "count"}.get(at, "") for at in range(places[-1] + 1)]
-
-
+@dataclass
 class Layout:
-    """A table's rows of data, and the places of the columns that matter.
+    """A table's rows of data, and the places of the columns that matter."""
 
-    Where `word` or `situation` is None, those run across the header of a wide table. Without `counts`, each row is one.
-    `aside` is `image`, once that column can have no other role. `boxes` are the columns of an object's coordinates.
-    """
+    header: list[str]
+    body: Cells
+    hints: Hints
+    word: int | None  # None if the words run across the header of a wide table
+    situation: int | None  # None if the situations do, or if there is only one
+    count: int | None  # None if the table is wide, or if each row is one instance
+    image: int | None
+    across: list[int] = field(default_factory=list)  # a wide table's columns of counts
+    box: list[int] = field(default_factory=list)  # the coordinates of each row's object
 
-    def __init__(self, header: list[str], body: Cells, numeric: np.ndarray, hints: Hints) -> None:
-        self.header, self.body, self.hints, self.wide = header, body, hints, False
-        self.word, self.situation, self.count = (find_column(body.source, header, names) for names in hints.names())
-        self.aside = find_column(body.source, header, [hints.image] if hints.image is not None else [])
-        found = self.word, self.situation, self.count, self.aside
-        for name, at in zip((*astuple(hints)[:3], hints.image), found, strict=True):
-            if name is not None and at is None:
-                raise InputError(f"{body.source} has no column named {name!r}; its columns are {listed(header, 12)}")
-        cells = body.cells[:, : len(header)]
-        self.numbers = numeric[cells].sum(axis=0)  # (columns,), how many cells hold a number
-        self.filled = (~body.like("|NA"))[cells].sum(axis=0)
-        keys = list(map(key, header))
-        usual = (keys.index(name) for name in map(key, IMAGES) if name in keys)
-        self.image = next(usual, None) if self.aside is None else self.aside
-        self.boxes = self.find_boxes()
-        if self.boxes:
-            self.word = self.box_label()
-            self.aside = self.image
-            self.hints = replace(hints, layout="instances")
-        try:
-            self.counts = self.settle()
-        except InputError:
-            # "picture" may name a situation, or the words. It is set aside only if the table has no other reading.
-            if self.image in (None, *found) or hints.layout == "wide":
-                raise
-            self.word, self.situation, self.count, self.aside = *found[:3], self.image
-            self.counts = self.settle()
-        if self.wide or self.image in (self.word, *self.counts):
-            if hints.image is not None:
-                raise self.refuse(f"{hints.image!r} cannot hold the images and also the words or counts")
-            self.image = None
+    @property
+    def wide(self) -> bool:
+        return bool(self.across)
+
+    @property
+    def counts(self) -> list[int]:
+        """All the columns that hold counts."""
+        return self.across if self.count is None else [self.count]
+
+    def unused(self) -> list[int]:
+        """The columns that have no role."""
+        used = {self.word, self.situation, self.image, *self.counts, *self.box}
+        return [at for at in range(len(self.header)) if at not in used]
+
+    def candidates(self) -> list[int]:
+        """The unused columns, but for row numbers, identifiers, more names for the images, and empty gaps."""
+        found = []
+        for at in self.unused():
+            name = self.header[at]
+            numbers_rows = at == 0 and _ROW_NUMBERS.fullmatch(name)
+            is_gap = not name and not self.body.cells[:, at].any()
+            names_images = self.image is not None and key(name) in map(key, IMAGES)
+            if not (numbers_rows or is_gap or names_images or _IDENTIFIER.fullmatch(name)):
+                found.append(at)
+        return found
+
+    def named(self, places: list[int]) -> str:
+        """Some columns' names, for a message."""
+        return listed([self.header[at] for at in places])
 
     def refuse(self, problem: str) -> InputError:
         return InputError(f"{self.body.source}: {problem}")
 
-    def named(self, places: list[int]) -> str:
-        return listed([self.header[at] for at in places])
 
-    def box_label(self) -> int | None:
-        return find_column(self.body.source, self.header, LABELS) if self.word is None else self.word
+def find_layout(grid: Cells, hints: Hints, notes: list[str]) -> Layout:
+    """Read from a grid's header how it holds its counts."""
+    hints.check()
+    layout = _by_name(*find_header(grid, hints, notes), hints)
+    _find_box(layout)
+    if layout.word is None:
+        _find_words(layout)
+    if hints.layout == "long" and layout.situation is None:
+        raise layout.refuse(f"name the situations' column with --situation-column; found {listed(layout.header)}")
+    if layout.count is not None:
+        _check_count_column(layout)
+    elif not layout.box and hints.layout != "instances":
+        _find_counts(layout)
+    layout.body.check_saved([at for at in (layout.word, layout.situation, *layout.counts) if at is not None])
+    if hints.layout is None and layout.situation is None:
+        _check_no_hidden_situations(layout)
+    _add_notes(layout, notes)
+    return layout
 
-    def find_boxes(self) -> list[int]:
-        """The columns of coordinates, if each row is an object at some place in a photograph."""
-        counted = self.count is not None and key(self.header[self.count]) in map(key, (*_SURELY_COUNTS, "n"))
-        if counted or self.hints.count is not None or self.hints.layout not in (None, "instances"):
-            return []
-        label = self.box_label()
-        places = [at for at in box_columns(self.header) if at not in (label, self.situation, self.image)]
-        names = [self.header[at] for at in places]
-        pictured = self.image not in (None, label)
-        if pictured and label is not None and len(places) > 1:  # perhaps only a point
-            return places
-        # A wide table of many situations may have a few that are called top, left and so on.
-        if not is_box(names) or 4 * max(len(places), 4) < np.count_nonzero(self.numbers):
-            return []
-        repeated = label is not None and len(np.unique(self.body.cells[:, label])) < len(self.body.cells)
-        if pictured or repeated or self.hints.layout == "instances":
-            return places
-        raise self.refuse(
+
+def _by_name(header: list[str], body: Cells, hints: Hints) -> Layout:
+    """The layout as far as the usual names, and those that the user gave, settle it."""
+    for name in hints.columns():
+        if find_column(body.source, header, [name]) is None:
+            raise InputError(f"{body.source} has no column named {name!r}; its columns are {listed(header, 12)}")
+    word, situation, count = (find_column(body.source, header, names) for names in hints.names())
+    keys = [key(name) for name in header]
+    image = next((keys.index(name) for name in map(key, hints.image_names()) if name in keys), None)
+    if hints.image is not None:
+        image = find_column(body.source, header, [hints.image])
+    layout = Layout(header, body, hints, word, situation, count, image)
+    if image is not None and image in (word, count):
+        raise layout.refuse(f"{hints.image!r} cannot hold the images and also the words or counts")
+
+    if hints.layout in ("wide", "instances"):
+        layout.count = None
+    if hints.layout == "list":
+        layout.situation = None
+    if hints.layout == "wide":
+        # Any name may be a situation's or a word's, but for that of the column which names the rows.
+        layout.image = None
+        if hints.word is not None or (hints.situation is None and situation != 0):
+            layout.situation = None
+        elif hints.situation is not None:
+            layout.word = None
+        elif word is not None:
+            raise layout.refuse(
+                f"either of {layout.named([0, word])} could name the rows: give --word-column or --situation-column"
+            )
+    return layout
+
+
+def _find_box(layout: Layout) -> None:
+    """In a table with coordinates, each row is one object, named by its label."""
+    hints = layout.hints
+    if hints.count is not None or hints.layout not in (None, "instances"):
+        return
+    if layout.count is not None and key(layout.header[layout.count]) in map(key, (*SURELY_COUNTS, "n")):
+        return
+    label = layout.word
+    if label is None:
+        label = find_column(layout.body.source, layout.header, LABELS)
+    places = [at for at in box_columns(layout.header) if at not in (label, layout.situation, layout.image)]
+    names = [layout.header[at] for at in places]
+    is_point = layout.image is not None and label is not None and len(places) > 1
+    if not is_point and not is_box(names):
+        return
+    if layout.image is None and hints.layout is None and could_be_situations(names):
+        if len(layout.header) > 4 * len(places):  # a few such names among many situations
+            return
+        raise layout.refuse(
             f"{listed(names)} could be a box's coordinates or situations: give --layout instances to count each row "
             "as one object, or --layout wide"
         )
+    layout.word = label
+    layout.count = None
+    layout.box = places
 
-    def spare(self, *, numeric: bool) -> list[int]:
-        """The columns without a role that hold mostly numbers, or mostly text. Row numbers are left out."""
-        return [
-            at
-            for at, name in enumerate(self.header)
-            if at not in (self.word, self.situation, self.count, self.aside)
-            and self.filled[at]
-            and (2 * self.numbers[at] >= self.filled[at]) == numeric
-            and not (numeric and self.numbers_rows(at, name))
-        ]
 
-    def numbers_rows(self, at: int, name: str) -> bool:
-        if not _ROW_NUMBERS.fullmatch(name):
-            return False
-        return name.lower().endswith("id") or (at == 0 and len(np.unique(self.body.cells[:, 0])) == self.filled[0])
+def _find_words(layout: Layout) -> None:
+    """Where no column has a name for words: they are the only column left, or lie along one edge of a wide table."""
+    others = layout.candidates()
+    stated = layout.hints.layout
+    first_is_free = 0 in layout.unused()
+    if layout.count is not None or layout.box or stated == "instances":
+        if len(others) == 1:
+            layout.word = others[0]
+            return
+        if not others and first_is_free and not layout.header[0]:  # a DataFrame's index
+            layout.word = 0
+            return
+    elif layout.situation is not None:
+        if stated == "wide" or (stated is None and len(others) > 1):
+            return  # the words run across
+    elif first_is_free and (stated == "wide" or not layout.header[0]):
+        layout.word = 0
+        return
+    advice = "use the header scene,object,count or word,count, or name it with --word-column"
+    if layout.count is None and not layout.box:
+        advice += " and the others with --situation-column and --count-column"
+        advice += ", or give --layout wide if the first column names the rows and all others hold counts"
+    raise layout.refuse(f"cannot tell which column holds the words: {advice}; found {listed(layout.header)}")
 
-    def settle(self) -> list[int]:
-        layout = self.hints.layout
-        if layout in ("wide", "instances"):
-            self.count = None
-        if self.hints.situation is None and (layout == "list" or (layout == "wide" and self.situation != 0)):
-            self.situation = None
-        texts, numbers = self.spare(numeric=False), self.spare(numeric=True)
-        if self.word is None and self.situation is not None and self.count is None and numbers and not texts:
-            return self.across()
-        if self.word is None:
-            self.word = self.guess_word(texts, numbers)
-        if self.situation is None and layout == "long":
-            raise self.refuse(f"name the situations' column with --situation-column; found {listed(self.header)}")
-        numbers = self.spare(numeric=True)
-        if layout == "wide" or (layout is None and self.situation is self.count is None and len(numbers) > 1):
-            return self.across()
-        if self.count is None and layout != "instances":
-            self.count = self.guess_count(numbers)
-        elif self.count is not None and self.hints.count is None:
-            self.check_rivals(self.count, numbers)
-        if self.situation is None and layout is None:
-            self.check_list()
-        return [] if self.count is None else [self.count]
 
-    def guess_word(self, texts: list[int], numbers: list[int]) -> int:
-        if len(texts) == 1 or (texts and self.count is None and len(numbers) > 1):
-            return texts[0]
-        # A list has each word once, and beside it what words have in common, such as a part of speech.
-        once = [len(np.unique(self.body.cells[:, at])) == len(self.body.cells) for at in texts]
-        if self.situation is None and self.count is not None and once[:1] == [True] and not any(once[1:]):
-            return texts[0]
-        numbered = len(self.header) > 1 and 0 not in (self.situation, self.count)
-        if not texts and numbered and (len(self.header) == 2 or _ROW_NUMBERS.fullmatch(self.header[0])):
-            return 0
-        raise self.refuse(
-            "cannot tell which column holds the words: use the header scene,object,count or word,count, or give "
-            f"--word-column and --situation-column; found {listed(self.header)}"
-        )
-
-    def guess_count(self, numbers: list[int]) -> int | None:
-        if (self.situation is not None or self.aside is not None) and not numbers:
-            return None
-        texts = self.spare(numeric=False)
-        if len(numbers) == 1 and texts and texts[-1] > numbers[0]:
-            raise self.refuse(
-                f"{self.named(texts[-1:])} holds text, not counts: if the counts are in {self.named(numbers)}, say so "
-                "with --count-column, or give --layout instances to count rows"
-            )
-        ranked = re.search(r"(?i)rank|zipf|\b(log|lg)", self.named(numbers))
-        if self.situation is self.aside is None and len(numbers) == 1 and not ranked:
-            return numbers[0]
-        if not numbers and len(self.header) == 2 and texts and self.numbers[texts[0]]:
-            return texts[0]  # so that the refusal names the line that is not a number
-        if not numbers:
-            raise self.refuse(
-                f"no column holds counts; found {listed(self.header)}. If each row is one instance, name the "
-                "situations with --situation-column, or give --layout instances"
-            )
-        raise self.refuse(
-            f"cannot tell whether {self.named(numbers)} holds counts: name the column with --count-column, "
+def _find_counts(layout: Layout) -> None:
+    """Where no column has a name for counts: the table is wide, or each row is one instance."""
+    others = layout.candidates()
+    stated = layout.hints.layout
+    placed = layout.situation is not None or layout.image is not None
+    could_be_wide = layout.image is None and (layout.word is None or layout.situation is None)
+    if stated == "wide" or (stated is None and could_be_wide and len(others) > 1):
+        layout.across = _columns_across(layout, others)
+    elif len(others) == 1 and stated in ("long", "list") and not _STATISTIC.search(layout.header[others[0]]):
+        layout.count = others[0]
+    elif others:
+        raise layout.refuse(
+            f"cannot tell whether {layout.named(others)} holds counts: name the column with --count-column, "
             "or give --layout instances to count rows, or --layout wide"
         )
+    elif not placed:
+        raise layout.refuse(
+            f"no column holds counts; found {listed(layout.header)}. If each row is one instance, name the "
+            "situations with --situation-column, or give --layout instances"
+        )
 
-    def check_rivals(self, count: int, numbers: list[int]) -> None:
-        """Refuse a second column that is named like counts, unless it holds shares, or the counts on another scale."""
-        for at in (at for at in numbers if key(self.header[at]) in map(key, _SURELY_COUNTS)):
-            texts = self.body.texts.take(self.body.cells[:, [count, at]].ravel()).to_pandas().str.replace(",", ".")
-            pair = np.nan_to_num(pd.to_numeric(texts, errors="coerce").to_numpy(float)).reshape(-1, 2)
-            if pair[:, 1].max() > 1 and np.abs(np.diff(pair / np.maximum(pair.sum(axis=0), 1e-300))).sum() > 0.005:
-                raise self.refuse(f"any of {self.named([count, at])} could be the counts: choose with --count-column")
 
-    def check_repeats(self, places: list[int], otherwise: str) -> None:
-        """Refuse to sum over a column that tells repeated words apart, as a column of situations would."""
-        words = self.body.cells[:, self.word].astype(np.int64)
-        distinct = len(np.unique(words))
-        for at in places if distinct < len(words) else ():
-            column = self.body.cells[:, at]
-            pairs = len(np.unique(words << 32 | column))
-            if column.all() and 20 * (pairs - distinct) >= len(words) > len(np.unique(column)):
-                raise self.refuse(
-                    f"words repeat with different values of {self.header[at]!r}: if those are the situations, give "
-                    f"--situation-column {self.header[at]!r}; to sum over them, give --layout {otherwise}"
-                )
-
-    def check_list(self) -> None:
-        taken = self.word, self.count, self.aside
-        self.check_repeats([at for at in range(len(self.header)) if at not in taken], "list")
-        others = self.spare(numeric=True)
-        if self.hints.count is not None or self.count is None:
-            return
-        name = self.header[self.count or 0]
-        if len(name) == 1 and not all(_STATISTIC.search(self.header[at]) for at in others):
-            raise self.refuse(f"{name!r} could be the counts or a situation: give --layout list or --layout wide")
-        if len(others) > 1:
-            texts = self.body.texts.take(self.body.cells[:TOP, [self.count or 0, *others]].ravel()).to_pylist()
-            whole = np.array([float(text) if text.isdecimal() else 0 for text in texts]).reshape(-1, len(others) + 1)
-            if whole.any() and (whole[:, 0] == whole[:, 1:].sum(axis=1)).all():
-                raise self.refuse(
-                    f"{name!r} is the sum of {self.named(others)}: give --layout wide if "
-                    "those are situations, or --layout list to use only the sum"
-                )
-
-    def across(self) -> list[int]:
-        if self.aside is not None:
-            raise self.refuse(
-                f"cannot tell the words and counts beside the images in {self.named([self.aside])}: give --word-column "
-                "and --count-column, or --layout instances to count rows, or --layout wide if there are no images"
+def _columns_across(layout: Layout, columns: list[int]) -> list[int]:
+    """Those of `columns` that hold a wide table's counts: all, unless the user asks to leave out those of text."""
+    body = layout.body
+    cells = body.cells[:, columns]
+    has_number = numeric_texts(body)[cells].any(axis=0)
+    is_empty = body.like("|NA")[cells].all(axis=0)
+    texts = np.array(columns, int)[~has_number & ~is_empty].tolist()
+    counts = [at for at in columns if at not in texts]
+    down = layout.situation if layout.word is None else layout.word
+    assert down is not None
+    known_names = layout.hints.keys()
+    down_is_named = key(layout.header[down]) in known_names
+    if texts and not (layout.hints.layout == "wide" and down_is_named):
+        raise layout.refuse(
+            f"{layout.named(texts)} holds text, not counts: name the columns with --word-column, --situation-column "
+            "and --count-column, or give --layout wide and --word-column to leave out the columns of text"
+        )
+    if not counts:
+        raise layout.refuse(f"no column holds counts; found {listed(layout.header)}")
+    for at in counts:
+        if not layout.header[at]:
+            raise layout.refuse(f"column {at + 1} holds numbers but has no name")
+    if layout.hints.layout is None:
+        statistics = [at for at in counts if _STATISTIC.search(layout.header[at])]
+        certain = any(_STATISTIC.fullmatch(layout.header[at]) for at in statistics)
+        if certain or 8 * len(statistics) >= len(counts):  # among many situations, one may well be a log cabin
+            raise layout.refuse(
+                f"{layout.named(statistics)} may not be a situation: delete it, or name the column of counts with "
+                "--count-column, or give --layout wide if every column of numbers is a situation"
             )
-        texts = self.spare(numeric=False)
-        # A column with any number in it is a column of counts with a mistake, not a column of remarks.
-        counts = [*self.spare(numeric=True), *(at for at in texts if self.numbers[at])]
-        if not counts:
-            raise self.refuse(f"no column holds counts; found {listed(self.header)}")
-        inside = [at for at in texts if min(counts) < at < max(counts)]
-        blank = [at for at, name in enumerate(self.header) if name and not self.filled[at] and at > min(counts)]
-        counts = sorted({*counts, *inside, *blank} - {self.word, self.situation})
-        if self.hints.layout is None:
-            statistics = [at for at in counts if _STATISTIC.search(self.header[at])]
-            # Among many situations, one may well be a log cabin.
-            if 8 * len(statistics) >= len(counts) or any(_STATISTIC.fullmatch(self.header[at]) for at in statistics):
-                raise self.refuse(
-                    f"{self.named(statistics)} may not be a situation: delete it, or name the column of counts with "
-                    "--count-column, or give --layout wide if every column of numbers is a situation"
-                )
-            if self.word is not None:
-                self.check_repeats([at for at in texts if at not in counts], "wide")
-        if nameless := [at for at in counts if not self.header[at]]:
-            raise self.refuse(f"column {nameless[0] + 1} holds numbers but has no name")
-        self.wide, self.situation = True, self.situation if self.word is None else None
-        return counts
+    return counts
+
+
+def _check_count_column(layout: Layout) -> None:
+    """Refuse a column that is named like counts, if it may be something else or has a rival."""
+    assert layout.count is not None
+    if layout.hints.count is not None:
+        return
+    name = layout.header[layout.count]
+    others = layout.candidates()
+    rivals = [at for at in others if key(layout.header[at]) in map(key, SURELY_COUNTS)]
+    if rivals:
+        both = layout.named([layout.count, *rivals])
+        raise layout.refuse(f"any of {both} could be the counts: choose with --count-column")
+    if layout.situation is not None or layout.image is not None or layout.hints.layout is not None:
+        return
+    if len(name) == 1 and not all(_STATISTIC.search(layout.header[at]) for at in others):
+        raise layout.refuse(f"{name!r} could be the counts or a situation: give --layout list or --layout wide")
+    if len(others) > 1 and _is_sum(layout.body, layout.count, others):
+        raise layout.refuse(
+            f"{name!r} is the sum of other columns: give --layout wide if {layout.named(others)} are situations, "
+            "or --layout list to use only the sum"
+        )
+
+
+def _is_sum(body: Cells, total: int, parts: list[int]) -> bool:
+    """Whether, in the first rows, one column is the sum of the whole numbers in two or more others."""
+    texts = body.texts.take(body.cells[:TOP, [total, *parts]].ravel()).to_pylist()
+    values = np.array([float(text) if text.isdecimal() else 0 for text in texts]).reshape(-1, 1 + len(parts))
+    summed = values[:, 1:]
+    return bool(np.count_nonzero(summed.any(axis=0)) > 1 and (values[:, 0] == summed.sum(axis=1)).all())
+
+
+def _check_no_hidden_situations(layout: Layout) -> None:
+    """Refuse to sum over an unused column that tells repeated words apart, as a column of situations would."""
+    if layout.box:
+        return
+    words = layout.body.cells[:, layout.word].astype(np.int64)
+    distinct = len(np.unique(words))
+    if distinct == len(words):
+        return
+    for at in layout.unused():
+        column = layout.body.cells[:, at]
+        pairs = len(np.unique(words << 32 | column))
+        splits_many = 20 * (pairs - distinct) >= len(words)
+        numbers_rows = len(np.unique(column)) == len(words)
+        if column.all() and splits_many and not numbers_rows:
+            name = layout.header[at]
+            stated = "wide" if layout.wide else "list"
+            raise layout.refuse(
+                f"words repeat with different values of {name!r}: if those are the situations, give "
+                f"--situation-column {name!r}; to sum over them, give --layout {stated}"
+            )
+
+
+def _add_notes(layout: Layout, notes: list[str]) -> None:
+    """Say how the table was read, wherever its header is not the plain one."""
+    header = layout.header
+    if layout.box:
+        notes.append(f"counted each row as one object, since {layout.named(layout.box)} say where it is")
+    if layout.image is not None and layout.situation is None and layout.hints.layout != "list":
+        notes.append("no column is named scene, so there is one situation (--situation-column names another)")
+
+    plain = _PLAIN_NAMES | set(map(key, layout.hints.columns()))
+    roles = {"words": layout.word, "situations": layout.situation, "images": layout.image, "counts": layout.count}
+    readings = []
+    for role, at in roles.items():
+        if at is not None and key(header[at]) not in plain:
+            readings.append(f"the column {header[at]!r} as the {role}")
+    if readings:
+        notes.append("read " + ", ".join(readings))
+    if layout.wide and layout.word is not None and key(header[layout.word]) not in map(key, layout.hints.names()[0]):
+        across = listed([header[at] for at in layout.across], 3)
+        notes.append(f"read {across} as situations; if they are words, head the rows' names with scene")
+
+    ignored = []
+    for at in layout.unused():
+        is_index = at == 0 and not header[at]
+        if layout.body.cells[:, at].any() and not is_index:
+            ignored.append(header[at] or f"number {at + 1}")
+    if ignored:
+        noun = "column" if len(ignored) == 1 else "columns"
+        notes.append(f"ignored the {noun} {listed(ignored)}")

@@ -17,8 +17,9 @@ from wampimuk.datasets.counts.matrix import Counts
 from wampimuk.datasets.counts.tallies import POOLED, gather, select
 from wampimuk.datasets.tables.cells import Cells, matches
 from wampimuk.datasets.tables.columns import listed
+from wampimuk.datasets.tables.headers import Hints
 from wampimuk.datasets.tables.image_column import table_photographs
-from wampimuk.datasets.tables.layouts import Hints, Layout, find_layout
+from wampimuk.datasets.tables.layouts import Layout, find_layout
 from wampimuk.datasets.tables.numerals import parse_numbers
 
 _TOTAL = r"(?i)(?:(?:grand|row|column|sub)[ _-]?)?(?:totals?|totale|totaal|sums?|summe|gesamt|all|overall|count|n):?"
