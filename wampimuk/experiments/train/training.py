@@ -7,7 +7,7 @@ import sys
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
-from typing import Annotated, Any, Unpack
+from typing import Annotated, Any, NamedTuple, Unpack
 
 import numpy as np
 import pandas as pd
@@ -39,11 +39,27 @@ from wampimuk.experiments.train.worlds import TrainingWorlds
 
 _DEFAULTS: dict[str, Any] = {"reward": "words", "dwell_growth": 0.25}  # where they differ from the environment's
 _BASELINES = {"experience": ("passive", "optimal", "curious"), "informed": ("passive", "optimal", "planner")}
-_CHECKPOINT_VERSION = 1
+_CHECKPOINT_VERSION = 2
 _UPDATES_A_CHECKPOINT = 10
 _PATIENCE = 10  # an evaluation censors the policy at this many times the median of `optimal`
 _LAST_PATIENCE = 3  # and the verdict at this many times that of `passive`
-_COLUMNS = ["world", "agent", "steps", "median", "median_low", "median_high", "censored", "max_trials", "least_median"]
+
+
+class _Evaluation(NamedTuple):
+    """One agent's learning times in one world, at one point of the training."""
+
+    world: str
+    agent: str  # the policy is "rl"
+    steps: int  # 0 for a baseline
+    median: float
+    median_low: float
+    median_high: float
+    censored: int
+    max_trials: int
+    least_median: float  # what the median exceeds, where too many lifetimes are censored to give it
+
+    def show_median(self) -> str:
+        return show_trials(self.median, self.least_median)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +68,7 @@ class Training:
 
     policy: Path
     steps: int
-    evaluations: pd.DataFrame  # `_COLUMNS`; the policy is the agent "rl", and a baseline's steps are 0
+    evaluations: pd.DataFrame  # a row for each `_Evaluation`
     report: Path | None
     beats_passive: dict[str, bool] = field(default_factory=dict)  # by world, if the final policy was judged
     verdicts: dict[str, str] = field(default_factory=dict)  # the same in words, with the figures
@@ -90,18 +106,22 @@ def train(
 
     out = Path(out).expanduser()
     updates = math.ceil(check_whole("steps", steps, 1, limits.TRIALS) / UPDATE)
-    seed, runs = check_whole("seed", seed, 0), check_whole("runs", runs, 1, limits.RUNS)
+    seed = check_whole("seed", seed, 0)
+    runs = check_whole("runs", runs, 1, limits.RUNS)
     evaluations = min(check_whole("evaluations", evaluations, 0), updates)
-    gamma, learning_rate = check_number("gamma", gamma, 0, 1), check_fraction("learning_rate", learning_rate)
+    gamma = check_number("gamma", gamma, 0, 1)
+    learning_rate = check_fraction("learning_rate", learning_rate)
     if resume and holds(out) != "training":
         raise InputError(f"there is no checkpoint in {out} to resume from")
     with claim(out, "training", overwrite or resume):
         home = _home(out, resume)
         options, reading = registry.make_options({**_DEFAULTS, **settings})
-        worlds, made_learner = TrainingWorlds(world, reading), registry.make_learner(learner)
+        worlds = TrainingWorlds(world, reading)
+        made_learner = registry.make_learner(learner)
         scene_size = settings.get("scene_size")
         if resume and scene_size is None:
-            scene_size = load_arrays(home / CHECKPOINT, "checkpoint", _CHECKPOINT_VERSION)[1]["recipe"]["scene_size"]
+            _, earlier = load_arrays(home / CHECKPOINT, "checkpoint", _CHECKPOINT_VERSION)
+            scene_size = earlier["recipe"]["scene_size"]
         options = with_scene_size(options, scene_size, worlds.examples[0], [made_learner])
         recipe = {
             "worlds": worlds.names,
@@ -138,13 +158,15 @@ def train(
                     with replacing(home) as staged:  # any report goes, as it describes an earlier policy
                         write_policy(policy, staged / FILE_NAME)
                         save_arrays(staged / CHECKPOINT, "checkpoint", _CHECKPOINT_VERSION, arrays, stored)
-        table = pd.DataFrame(rows, columns=_COLUMNS)
+        table = pd.DataFrame(rows, columns=_Evaluation._fields)
         if trainer.steps not in table["steps"].to_list():
             return Training(out / FILE_NAME, trainer.steps, table, _finish(out, home, None))
-        final, names = agent_for(read_policy(home / FILE_NAME)), list(worlds.judged)
-        found = {name: judge.conclude(name, final) for name in track(names, "judging", len(names), True)}
-        beats = {name: won for name, (won, _) in found.items()}
-        verdicts = {name: words for name, (_, words) in found.items()}
+        final = agent_for(read_policy(home / FILE_NAME))
+        names = list(worlds.judged)
+        beats = {}
+        verdicts = {}
+        for name in track(names, "judging", len(names), True):
+            beats[name], verdicts[name] = judge.conclude(name, final)
         fresh = dict(zip(names, worlds.fresh, strict=True))
         draw = partial(write_report, evaluations=table, recipe=recipe, fresh=fresh, verdicts=verdicts)
         return Training(out / FILE_NAME, trainer.steps, table, _finish(out, home, draw), beats, verdicts)
@@ -193,7 +215,7 @@ def _resume(trainer: Any, out: Path, recipe: dict[str, Any], worlds: TrainingWor
             raise InputError(f"{refusal} another {name} called {recipe[name]}: its code or its values differ")
     trainer.restore(arrays, stored["state"])
     if stored.get("release") == wampimuk.__version__:
-        return stored["evaluations"]
+        return [_Evaluation(*row) for row in stored["evaluations"]]
     log.warning(
         "another release began this training: it goes on under this one's rules, "
         "and the baselines and the policy are judged afresh"
@@ -204,36 +226,44 @@ def _resume(trainer: Any, out: Path, recipe: dict[str, Any], worlds: TrainingWor
 class _Judge:
     """Adds to `rows` the medians of the policy and, the first time, of the baselines, on each held-out world."""
 
-    def __init__(self, worlds: TrainingWorlds, learner: Any, options: Options, runs: int, rows: list[Any]) -> None:
+    def __init__(
+        self, worlds: TrainingWorlds, learner: Any, options: Options, runs: int, rows: list[_Evaluation]
+    ) -> None:
         self._worlds = worlds.judged
-        self._learner, self._options, self._runs, self._rows = learner, options, runs, rows
+        self._learner = learner
+        self._options = options
+        self._runs = runs
+        self._rows = rows
 
-    def evaluate(self, agent: Any, steps: int) -> None:
+    def evaluate(self, policy: Any, steps: int) -> None:
         for name, world in self._worlds.items():
-            if not any(row[0] == name for row in self._rows):
+            if not self._baselines(name):
                 for baseline in _BASELINES[self._options.observe]:
-                    made = registry.make_agent(baseline, world, self._options, self._learner)
-                    warn_of_purpose(baseline, made, self._options)
-                    self._run(name, baseline, made, 0, self._options)
-            baselines = {row[1]: row for row in self._rows if row[0] == name and row[1] != "rl"}
-            self._run(name, "rl", agent, steps, self._cut(name, "optimal", _PATIENCE))
-            others = ", ".join(f"{baseline} {show_trials(row[3], row[-1])}" for baseline, row in baselines.items())
-            median = show_trials(self._rows[-1][3], self._rows[-1][-1])
-            log.info(f"{steps:,} steps: median {median} trials on {name} ({others})")
+                    agent = registry.make_agent(baseline, world, self._options, self._learner)
+                    warn_of_purpose(baseline, agent, self._options)
+                    self._add_row(name, baseline, agent, 0, self._options)
+            row = self._add_row(name, "rl", policy, steps, self._censored_at(name, "optimal", _PATIENCE))
+            others = ", ".join(f"{each.agent} {each.show_median()}" for each in self._baselines(name).values())
+            log.info(f"{steps:,} steps: median {row.show_median()} trials on {name} ({others})")
 
     def conclude(self, name: str, policy: Any) -> tuple[bool, str]:
         """The verdict in one world, from lifetimes that no evaluation has seen."""
-        world, cut = self._worlds[name], self._cut(name, "passive", _LAST_PATIENCE)
+        world = self._worlds[name]
+        options = self._censored_at(name, "passive", _LAST_PATIENCE)
 
         @cache
         def sample(spec: str, runs: int) -> Sample:
             agent = registry.make_agent(policy if spec == "rl" else spec, world, self._options, self._learner)
-            return self._sample(name, agent, cut, 1, runs)
+            return self._sample(name, agent, options, seed=1, runs=runs)
 
         return verdict(sample, self._runs)
 
-    def _cut(self, world: str, baseline: str, medians: int) -> Options:
-        median = next(row[3] for row in self._rows if row[:2] == [world, baseline])
+    def _baselines(self, world: str) -> dict[str, _Evaluation]:
+        return {row.agent: row for row in self._rows if row.world == world and row.agent != "rl"}
+
+    def _censored_at(self, world: str, baseline: str, medians: int) -> Options:
+        """The options that stop a lifetime at so many times a baseline's median."""
+        median = self._baselines(world)[baseline].median
         limit = min(medians * median, self._options.trial_limit(self._worlds[world]))
         return replace(self._options, max_trials=int(limit))
 
@@ -242,9 +272,11 @@ class _Judge:
         times = np.array([np.inf if each.censored else each.trials for each in outcomes])
         return Sample(times, options.trial_limit(self._worlds[world]))
 
-    def _run(self, world: str, name: str, agent: Any, steps: int, options: Options) -> None:
-        times, limit = self._sample(world, agent, options, 0, self._runs)
-        median = statistics.median(times)
-        self._rows.append(
-            [world, name, steps, *median, int(np.isinf(times).sum()), limit, statistics.least_median(times, limit)]
-        )
+    def _add_row(self, world: str, name: str, agent: Any, steps: int, options: Options) -> _Evaluation:
+        times, limit = self._sample(world, agent, options, seed=0, runs=self._runs)
+        median, low, high = statistics.median(times)
+        censored = int(np.isinf(times).sum())
+        least = statistics.least_median(times, limit)
+        row = _Evaluation(world, name, steps, median, low, high, censored, limit, least)
+        self._rows.append(row)
+        return row
