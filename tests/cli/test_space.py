@@ -7,9 +7,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
+from scipy.stats import binomtest
 
 import wampimuk
 from wampimuk.cli import space as commands
+from wampimuk.datasets.images import ImageSet
 
 STORED = Path(__file__).parent.parent / "stored" / "space-1"
 COLOURS = {"red": (220, 30, 30), "green": (30, 200, 30), "blue": (30, 30, 220)}
@@ -18,13 +20,16 @@ KINDS = {f"{colour[0]}{angle[0]}dax": (colour, angle) for colour in COLOURS for 
 NEW = "bfdax"  # blue and flat: it is talked about, and never shown
 
 
+def stripes(colour, angle, rng):
+    y, x = np.mgrid[:32, :32]
+    wave = np.sin(x * np.cos(angle) + y * np.sin(angle) + rng.uniform(0, 7))
+    pixels = (0.7 + 0.3 * wave[..., None]) * colour + rng.normal(0, 25, (32, 32, 3))
+    return np.clip(pixels, 0, 255).astype(np.uint8)
+
+
 def picture(kind, seed):
     colour, angle = KINDS[kind]
-    rng = np.random.default_rng(seed)
-    y, x = np.mgrid[:32, :32]
-    wave = np.sin(x * np.cos(ANGLES[angle]) + y * np.sin(ANGLES[angle]) + rng.uniform(0, 7))
-    pixels = (0.7 + 0.3 * wave[..., None]) * COLOURS[colour] + rng.normal(0, 25, (32, 32, 3))
-    return np.clip(pixels, 0, 255).astype(np.uint8)
+    return stripes(COLOURS[colour], ANGLES[angle], np.random.default_rng(seed))
 
 
 @pytest.fixture
@@ -99,7 +104,42 @@ def test_mistakes(folder, cli, refusal):
     assert "newer than its projector" in refusal("space", "name", "rudax.png")
 
 
-def test_is_this_a_wampimuk(folder, cli, refusal):
+def wampimuks_found(seed):
+    """Half of 36 kinds are known. For each of the others: does one sentence pick its photo from among theirs?"""
+    rng = np.random.default_rng(seed)
+    colours = COLOURS | {"yellow": (220, 220, 30), "purple": (200, 30, 200), "teal": (30, 200, 200)}
+    angles = {word: k * np.pi / 6 for k, word in enumerate(["upright", "steep", "low", "flat", "shallow", "sheer"])}
+    known, novel = {}, []
+    for row, colour in enumerate(rng.permutation(list(colours))):
+        for column, angle in enumerate(angles):
+            if (row + column) % 6 < 3:  # three of each colour, and three of each angle
+                known[f"{colour}{angle}"] = colour, angle
+            else:
+                novel.append((colour, angle))
+
+    def photo(colour, angle):
+        return stripes(colours[colour], angles[angle], rng)
+
+    corpus = [f"The {kind} is {word}." for kind, looks in known.items() for word in looks] * 5
+    text = wampimuk.build_text_space(corpus, lemmatise=False, seed=seed)
+    labels = list(known) * 4
+    loaders = [photo(*known[label]).copy for label in labels]
+    images = ImageSet(tuple(labels), tuple((label,) for label in labels), tuple(loaders))
+    visual = wampimuk.VisualSpace(words=48, regions=1, seed=seed, cache=False).fit(images)
+    namer = wampimuk.fit_namer(text, visual, images, seed=seed)
+    photos = [photo(*looks) for looks in novel]
+    for right, (colour, angle) in enumerate(novel):
+        best, _ = namer.find("wampimuk", photos, [f"A {colour}, {angle} wampimuk."])[0]
+        yield best == right
+
+
+def test_is_this_a_wampimuk():
+    """Chance is one in 18. Over many seeds about one in four is found, and the test needs 12 of 72."""
+    found = [hit for seed in range(4) for hit in wampimuks_found(seed)]
+    assert binomtest(sum(found), len(found), 1 / 18, alternative="greater").pvalue < 0.001
+
+
+def test_a_stored_space_finds_and_names_new_words(folder, cli, refusal):
     """No image of a blue, flat thing was ever shown, and the words are in no corpus."""
     shutil.copytree(STORED, "space")
     photos = [f"{kind}.png" for kind in KINDS]
