@@ -14,7 +14,7 @@ import wampimuk
 from wampimuk.envs.gym.tasks import LADDER
 
 COPIES = 16
-ROWS = "random", "passive", "curious", "PPO", "scout", "rl-scout", "optimal", "planner"
+ROWS = "random", "passive", "curious", "PPO", "scout", "optimal", "planner"
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("folder", type=Path)
