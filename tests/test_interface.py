@@ -59,12 +59,12 @@ def test_every_public_name_loads():
     assert [getattr(wampimuk, name).__name__ for name in wampimuk.__all__] == wampimuk.__all__
 
 
-def test_the_keywords_are_the_environment_s_options():
-    typed = {name: (each.kind, each.default) for name, each in options_of(Settings).items()}
-    kept = {field.name: (field.type, field.default) for field in fields(Options)}
-    kept["max_trials"] = (float | None, None)  # so that 1e6 can be given
-    kept["scene_size"] = (int | None, None)  # the learner decides
-    assert typed == kept | {name: typed[name] for name in options_of(Loading)}
+def test_each_keyword_is_a_checked_field_of_the_options():
+    assert {field.name for field in fields(Options)} == options_of(Settings).keys() - options_of(Loading).keys()
+    assert repr(Options(max_trials=1e3).max_trials) == "1000"
+    for name in {field.name for field in fields(Options)} - {"asker"}:  # which the registry checks as it makes it
+        with pytest.raises(wampimuk.InputError, match=name):
+            Options(**{name: "nonsense"})
 
 
 @pytest.mark.parametrize("name", ["simulate", "childhood", "train", "sweep", "theory", "plan", "load_world"])

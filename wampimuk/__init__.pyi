@@ -4,6 +4,7 @@ from .agents.learners.crossmodal import Crossmodal as Crossmodal
 from .agents.rl.adapter import to_sb3 as to_sb3
 from .agents.rl.conversion import save_policy as save_policy
 from .agents.rl.loading import load_policy as load_policy
+from .analysis.result import Result as Result
 from .analysis.results import Results as Results
 from .analysis.theory.distribution import LearningTime as LearningTime
 from .base.errors import InputError as InputError
@@ -23,8 +24,8 @@ from .experiments.predictions import plan as plan, theory as theory
 from .experiments.results.exporting import export as export
 from .experiments.results.stored import load_results as load_results, report as report, save_results as save_results
 from .experiments.simulate.running import simulate as simulate
+from .experiments.sweep.grid import sweep as sweep
 from .experiments.sweep.results import Sweep as Sweep
-from .experiments.sweep.running import sweep as sweep
 from .experiments.talk.running import lexicon as lexicon
 from .experiments.train.running import train as train
 from .spaces.naming import Namer as Namer, fit_namer as fit_namer

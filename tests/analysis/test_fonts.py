@@ -17,7 +17,7 @@ def install(monkeypatch, tmp_path):
     """Leave only Matplotlib's own fonts. install() adds one that draws RARE as a solid square."""
     own = [font for font in font_manager.fontManager.ttflist if "mpl-data" in font.fname]
     monkeypatch.setattr(font_manager.fontManager, "ttflist", own)
-    monkeypatch.setattr(font_manager, "findSystemFonts", lambda: list(map(str, tmp_path.glob("*.ttf"))))
+    monkeypatch.setattr(fonts, "FAMILIES", (*fonts.FAMILIES, "Squares"))
 
     def install():
         pen = TTGlyphPen(None)
@@ -35,10 +35,11 @@ def install(monkeypatch, tmp_path):
         font.setupOS2()
         font.setupPost()
         font.save(tmp_path / "squares.ttf")
+        font_manager.fontManager.addfont(tmp_path / "squares.ttf")
 
-    fonts._installed.cache_clear()
+    fonts.font_for.cache_clear()
     yield install
-    fonts._installed.cache_clear()
+    fonts.font_for.cache_clear()
 
 
 def draw(folder):

@@ -15,7 +15,7 @@ def test_each_learner_is_run_and_stored(cli, refusal, tmp_path, command):
     common = command, WORLD, "--scene-size", 2, *COMMANDS[command]
     printed = cli(*common, *BOTH, "--json", "--out", tmp_path).json()
     learners = printed.pop("learners")
-    assert list(learners) == list(LEARNERS) and printed == learners["propose-verify:d=0.9"]
+    assert list(learners) == list(LEARNERS) and list(printed) == ["report"]
     for learner, folder in LEARNERS.items():
         page = tmp_path / ("" if command == "simulate" else folder) / "report.html"
         assert learners[learner] == cli(*common, "--learner", learner, "--json").json() | {"report": str(page)}
@@ -47,7 +47,7 @@ def test_theory_for_each_agent(cli):
 
 
 def test_a_report_that_failed_is_not_announced(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr("wampimuk.experiments.results.stored.draw", lambda *_: 1 / 0)
+    monkeypatch.setattr("wampimuk.analysis.results.Results.write_report", lambda *_: 1 / 0)
     arguments = "simulate", WORLD, "--runs", 3, "--out", tmp_path, "--overwrite"
     assert "passive" in (printed := cli(*arguments).out) and "Report" not in printed
     assert cli(*arguments, "--json").json()["report"] is None

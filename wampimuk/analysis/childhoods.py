@@ -1,21 +1,23 @@
 """Simulated childhoods: vocabulary by age, and their report."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from wampimuk.analysis.printing import Block
 from wampimuk.analysis.reports import plots
 from wampimuk.analysis.reports.page import Page, axes_for
 from wampimuk.analysis.reports.summaries import scenes_phrase, words_phrase
-from wampimuk.analysis.tabled import Tabled
-from wampimuk.analysis.wordbank import correlations, wordbank_section
+from wampimuk.analysis.result import Result
+from wampimuk.analysis.wordbank import correlation_table, correlations, wordbank_section
 
 _EARLY = 36  # months
 
 
-class Childhoods(Tabled):
+class Childhoods(Result):
     """What `childhood` returns. docs/formats.md describes its tables."""
 
     kind = "childhood"
@@ -40,8 +42,11 @@ class Childhoods(Tabled):
         return correlations(self.tables["wordbank"]) if "wordbank" in self.tables else None
 
     def describe(self) -> str:
-        settings, world, routine = self.settings, self.settings["world"], self.settings["routine"]
-        hours, half_life = sum(end - start for start, end in routine["awake"]) / 60, routine["half_life_days"]
+        settings = self.settings
+        world = settings["world"]
+        routine = settings["routine"]
+        hours = sum(end - start for start, end in routine["awake"]) / 60
+        half_life = routine["half_life_days"]
         size = settings["options"]["scene_size"]
         return (
             f"The {settings['learner']} learner in {world['name']} "
@@ -56,7 +61,8 @@ class Childhoods(Tabled):
 
     def milestones(self) -> tuple[list[str], list[list[Any]]]:
         """A short table of the mean words known at some ages, and of the summary."""
-        means, summary = self.vocabulary(), self.summary()
+        means = self.vocabulary()
+        summary = self.summary()
         months = [month for month in means.index[:-1] if month in (1, 6, 12, 18, 24, 36, 60, 96, 144, 216)]
         rows: list[list[Any]] = [
             [f"words at {_age(month)}", *(f"{known:,.1f}" for known in means.loc[month])]
@@ -98,17 +104,40 @@ class Childhoods(Tabled):
 
     def plot(self, ax: Any = None) -> Any:
         """Vocabulary by age, on these matplotlib axes or on new ones."""
-        self._growth(
-            ax := axes_for(ax), np.inf, *((12, "years") if self.settings["routine"]["years"] > 3 else (1, "months"))
-        )
-        return ax
+        axes = axes_for(ax)
+        if self.settings["routine"]["years"] > 3:
+            self._growth(axes, np.inf, 12, "years")
+        else:
+            self._growth(axes, np.inf, 1, "months")
+        return axes
+
+    def _blocks(self) -> Iterator[Block]:
+        yield self.describe()
+        yield self.milestones()
+        wordbank = self.wordbank()
+        if wordbank is not None:
+            yield ""
+            yield "Rank correlations with Wordbank's ages of acquisition:"
+            yield correlation_table(wordbank)
+
+    def _values(self) -> dict[str, Any]:
+        vocabulary = self.vocabulary()
+        wordbank = self.wordbank()
+        agents = self.summary().set_index("agent").to_dict("index")
+        for name, row in agents.items():
+            row["vocabulary"] = vocabulary[name].to_numpy()
+            if wordbank is not None:
+                row["wordbank"] = wordbank[wordbank["agent"] == name].drop(columns="agent").to_dict("records")
+        months = vocabulary.index.to_numpy()
+        return {"months": months, "agents": agents, "settings": self.settings, "report": self.report}
 
     def _growth(self, axes: Any, last: float, months: int, unit: str) -> None:
         table = self.tables["vocabulary"]
         for agent, colour in plots.coloured(self.settings):
             own = table[(table["agent"] == agent) & (table["month"] <= last)]
             known = own.pivot(index="month", columns="run", values="known")
-            ages, band = known.index / months, np.quantile(known, [0.05, 0.95], axis=1)
+            ages = known.index / months
+            band = np.quantile(known, [0.05, 0.95], axis=1)
             axes.fill_between(ages, *band, color=colour, alpha=0.2, linewidth=0)
             axes.plot(ages, known.mean(axis=1), color=colour, linewidth=1.2)
         axes.set(xlabel=f"Age ({unit})", ylabel="Words known", xlim=(0, None), ylim=(0, None))
@@ -117,7 +146,11 @@ class Childhoods(Tabled):
 
 
 def _age(months: float) -> str:
-    value, unit = (
-        (months * 365 / 12, "day") if months < 1 else (months, "month") if months < 36 else (months / 12, "year")
-    )
-    return f"{value:.3g} {unit}{'' if f'{value:.3g}' == '1' else 's'}"
+    if months < 1:
+        value, unit = months * 365 / 12, "day"
+    elif months < 36:
+        value, unit = months, "month"
+    else:
+        value, unit = months / 12, "year"
+    number = f"{value:.3g}"
+    return f"1 {unit}" if number == "1" else f"{number} {unit}s"

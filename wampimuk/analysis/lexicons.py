@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 
 from wampimuk.analysis import statistics
+from wampimuk.analysis.printing import Block, captioned, with_interval
 from wampimuk.analysis.reports.page import Page, axes_for
 from wampimuk.analysis.reports.summaries import Table, describe_corpus
-from wampimuk.analysis.tabled import Tabled
+from wampimuk.analysis.result import Result
 from wampimuk.base.errors import InputError, check_choice
 
 
-class Lexicons(Tabled):
+class Lexicons(Result):
     """What `lexicon` returns. docs/formats.md describes its tables."""
 
     kind = "lexicon"
@@ -39,40 +40,66 @@ class Lexicons(Tabled):
         table = self.tables["pairs"]
         return table[table["learner"] == check_choice("learner", learner, self.settings["learners"])]
 
-    def __repr__(self) -> str:
-        header, rows = self._scores()
-        return pd.DataFrame(rows, columns=header).to_string(index=False)
-
     def describe(self) -> str:
-        corpus, folds = self.settings["corpus"], self.settings["folds"]
-        gold = f"; gold pairs: {corpus['gold']:,}" * bool(corpus["gold"])
-        return (
-            f"Lexicons learned from {corpus['name']} (words: {corpus['words']:,}; objects: {corpus['objects']:,}"
-            f"{gold}), seed {self.settings['seed']}. {describe_corpus(corpus)}"
-            + " Several runs give means, and F its 95% interval." * bool(self.tables["runs"]["run"].any())
-            + " Tuned figures flatter: the parameters and the cut were chosen on the gold lexicon that scores them."
-            * self.settings["tuned"]
-            + f" For the held-out figure, each of {folds} folds of words gets those chosen on the others." * bool(folds)
-        )
+        settings = self.settings
+        corpus = settings["corpus"]
+        sizes = f"words: {corpus['words']:,}; objects: {corpus['objects']:,}"
+        if corpus["gold"]:
+            sizes += f"; gold pairs: {corpus['gold']:,}"
+        text = f"Lexicons learned from {corpus['name']} ({sizes}), seed {settings['seed']}. {describe_corpus(corpus)}"
+        if self.tables["runs"]["run"].any():
+            text += " Several runs give means, and F its 95% interval."
+        if settings["tuned"]:
+            text += " Tuned figures flatter: "
+            text += "the parameters and the cut were chosen on the gold lexicon that scores them."
+        if settings["folds"]:
+            folds = settings["folds"]
+            text += f" For the held-out figure, each of {folds} folds of words gets those chosen on the others."
+        return text
 
     def sections(self) -> list[tuple[str, Table]]:
         """What is printed: the tables, each with its caption."""
-        found = [(self.describe(), self._scores())]
-        for name, own in self.settings["learners"].items():
-            several = f": the pairs that more than half of its {own['runs']:,} runs learned" * (own["runs"] > 1)
-            tuned = f", tuned as {own['spec']}" * (own["spec"] != name)
-            cut = "" if own["cut"] is None else f", cut at {own['cut']:g}"
-            found.append((f"The lexicon of {name}{tuned}{cut}{several}.", self._lexicon(name)))
-        return found + ([self._cues()] if "cues" in self.tables else [])
+        sections = [(self.describe(), self._scores())]
+        for name, learner in self.settings["learners"].items():
+            caption = f"The lexicon of {name}"
+            if learner["spec"] != name:
+                caption += f", tuned as {learner['spec']}"
+            if learner["cut"] is not None:
+                caption += f", cut at {learner['cut']:g}"
+            if learner["runs"] > 1:
+                caption += f": the pairs that more than half of its {learner['runs']:,} runs learned"
+            sections.append((f"{caption}.", self._lexicon(name)))
+        if "cues" in self.tables:
+            sections.append(self._cues())
+        return sections
+
+    def _shown(self) -> pd.DataFrame:
+        header, rows = self._scores()
+        return pd.DataFrame(rows, columns=header)
+
+    def _blocks(self) -> list[Block]:
+        return captioned(self.sections())
+
+    def _values(self) -> dict[str, Any]:
+        learners = self.summary().set_index("learner").to_dict("index")
+        for name, row in learners.items():
+            row |= {key: self.settings["learners"][name][key] for key in ("spec", "parameters", "cut")}
+            row |= {"tuned": self.settings["tuned"], "pairs": self.pairs(name)}
+        values = {"learners": learners}
+        if "cues" in self.tables:
+            values["cues"] = self.tables["cues"].set_index("cue").to_dict("index")
+        return values | {"settings": self.settings, "report": self.report}
 
     def _scores(self) -> Table:
-        summary, f = self.summary(), "F, tuned on the gold" if self.settings["tuned"] else "F"
+        summary = self.summary()
+        f = "F, tuned on the gold" if self.settings["tuned"] else "F"
         titles = {"precision": "precision", "recall": "recall", "f": f, "held_out_f": "F, held out"}
         titles = {name: title for name, title in titles.items() if name in summary}
 
         def figure(row: Any, name: str) -> str:
-            ends = (row[f"{name}_low"], row[f"{name}_high"]) if name.endswith("f") else (np.nan, np.nan)
-            return _figure(row[name], *ends)
+            if name in ("precision", "recall"):
+                return f"{row[name]:.3f}"
+            return with_interval(row[name], row[f"{name}_low"], row[f"{name}_high"])
 
         rows = [
             [row["learner"], round(row["size"], 1), *(figure(row, name) for name in titles)]
@@ -100,7 +127,9 @@ class Lexicons(Tabled):
             if groups > 1
             else "There is one group, so nothing is held out."
         )
-        rows = [[row.cue, _figure(row.accuracy, row.low, row.high), round(row.factor, 1)] for row in cues.itertuples()]
+        rows = [
+            [row.cue, with_interval(row.accuracy, row.low, row.high), round(row.factor, 1)] for row in cues.itertuples()
+        ]
         return caption, (["cue", "right", "factor"], rows)
 
     def write_report(self, folder: Path) -> Path:
@@ -125,7 +154,9 @@ class Lexicons(Tabled):
         """Precision against recall, on these matplotlib axes or on new ones."""
         if not self.settings["corpus"]["gold"]:
             raise InputError("there is nothing to plot without a gold lexicon")
-        axes, (recall, precision) = axes_for(ax), np.meshgrid(*[np.linspace(0.001, 1, 200)] * 2)
+        axes = axes_for(ax)
+        steps = np.linspace(0.001, 1, 200)
+        recall, precision = np.meshgrid(steps, steps)
         f = 2 * recall * precision / (recall + precision)
         axes.clabel(axes.contour(recall, precision, f, [0.2, 0.4, 0.6, 0.8], colors="0.7", linewidths=0.7), fontsize=8)
         for name, runs in self.tables["runs"].groupby("learner", sort=False):
@@ -133,9 +164,6 @@ class Lexicons(Tabled):
             mean.set(clip_on=False, zorder=3)
             axes.plot(runs["recall"], runs["precision"], ".", ms=4, alpha=0.3, color=mean.get_color())
         axes.set(xlabel="Recall", ylabel="Precision", xlim=(0, 1), ylim=(0, 1), aspect="equal")
-        axes.legend(loc="upper left", bbox_to_anchor=(1.02, 1), title="Tuned on the gold" * self.settings["tuned"])
+        title = "Tuned on the gold" if self.settings["tuned"] else ""
+        axes.legend(loc="upper left", bbox_to_anchor=(1.02, 1), title=title)
         return axes
-
-
-def _figure(value: float, low: float, high: float) -> str:
-    return f"{value:.3f}" + f" ({low:.3f} to {high:.3f})" * bool(np.isfinite(low))

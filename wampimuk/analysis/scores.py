@@ -8,8 +8,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from wampimuk.analysis.printing import Block
 from wampimuk.analysis.reports.page import COLOURS, Page
+from wampimuk.analysis.result import Result
 
 CAPTION = "Scores of the median time, with 95% intervals, on held-out seeds of generated worlds."
 
@@ -53,14 +56,33 @@ def who_knew_what(found: Sequence[Evaluation]) -> str:
     return " ".join(f"{policy} knows {', or '.join(things)}." for policy, things in told.items())
 
 
-def write_report(found: Sequence[Evaluation], folder: Path) -> Path:
-    page, (header, rows) = Page(folder, "The suite"), scores_table(found)
-    caption = f"{CAPTION} A triangle marks a score that is off the scale."
-    with page.figure("scores", caption, (7.5, 1 + len(rows) * (0.2 + 0.09 * len(header)))) as figure:
-        _draw(figure.subplots(), found, [row[0] for row in rows], header[1:])
-    page.table(header, rows, CAPTION)
-    page.paragraph(who_knew_what(found))
-    return page.write()
+class Scores(Result):
+    """Several evaluations, each of one policy on one task."""
+
+    def __init__(self, evaluations: Sequence[Evaluation], settings: dict[str, Any]) -> None:
+        summary = pd.DataFrame(map(vars, evaluations)).drop(columns="times")
+        super().__init__(settings, {"summary": summary})
+        self.evaluations = evaluations
+
+    def write_report(self, folder: Path) -> Path:
+        header, rows = scores_table(self.evaluations)
+        page = Page(folder, "The suite")
+        caption = f"{CAPTION} A triangle marks a score that is off the scale."
+        height = 1 + len(rows) * (0.2 + 0.09 * len(header))
+        with page.figure("scores", caption, (7.5, height)) as figure:
+            _draw(figure.subplots(), self.evaluations, [row[0] for row in rows], header[1:])
+        page.table(header, rows, CAPTION)
+        page.paragraph(who_knew_what(self.evaluations))
+        return page.write()
+
+    def _blocks(self) -> list[Block]:
+        return [CAPTION, scores_table(self.evaluations), who_knew_what(self.evaluations)]
+
+    def _values(self) -> dict[str, Any]:
+        tasks: dict[str, dict[str, Any]] = {}
+        for each in self.evaluations:
+            tasks.setdefault(each.task, {})[each.policy] = vars(each)
+        return {"tasks": tasks, "settings": self.settings, "report": self.report}
 
 
 def _draw(axes: Any, found: Sequence[Evaluation], tasks: list[str], policies: list[str]) -> None:

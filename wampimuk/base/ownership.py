@@ -4,16 +4,16 @@ A manifest or an array file names its format. A CSV file cannot, so its hash is 
 """
 
 import hashlib
-import re
+import json
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from wampimuk.base.errors import InputError
 from wampimuk.base.inputs import about_to_replace
-from wampimuk.base.storage import atomic, check_free, write_text
-
-_OPENING = b'{"format":"wampimuk-'  # of every manifest, alone or at the head of an array file
+from wampimuk.base.storage import MANIFEST, atomic, check_free, write_text
 
 
 def not_ours(path: Path) -> InputError:
@@ -25,21 +25,29 @@ def file_hash(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def manifest_of(path: Path) -> dict[str, Any]:
+    """A manifest of Wampimuk's, or the one in an array file. It is empty for any other file, or one that is damaged."""
+    try:
+        if path.name == MANIFEST:
+            manifest = json.loads(path.read_bytes())
+        else:
+            with zipfile.ZipFile(path) as archive:
+                manifest = json.loads(archive.read(MANIFEST))
+        return manifest if manifest["format"].startswith("wampimuk-") else {}
+    except (OSError, zipfile.BadZipFile, ValueError, KeyError, TypeError, AttributeError):
+        return {}
+
+
 def format_of(path: Path) -> str | None:
-    """The format that a file of Wampimuk's names: "" if it is cut off before that, and None for any other file."""
-    if not path.is_file():
-        return None
-    with path.open("rb") as file:
-        head = re.sub(rb"[\s\0]", b"", file.read(200))
-    if found := re.search(re.escape(_OPENING) + rb'([a-z-]+)"', head):
-        return found[1].decode()
-    return "" if _OPENING.startswith(head[: len(_OPENING)]) else None
+    """The format that a manifest or an array file names, such as "results" or "policy"."""
+    manifest = manifest_of(path)
+    return manifest["format"].removeprefix("wampimuk-") if manifest else None
 
 
 def check_replaceable(path: Path, kind: str, overwrite: bool) -> None:
     """Refuse to write an array file of this `kind` over anything but another, and over that without `overwrite`."""
     check_free(path, overwrite)
-    if path.exists() and format_of(path) not in (kind, ""):
+    if path.exists() and format_of(path) != kind:
         raise InputError(f"{path} is not a Wampimuk {kind} file, so it is not replaced: choose another place")
 
 

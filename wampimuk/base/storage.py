@@ -18,7 +18,7 @@ import platformdirs
 from wampimuk.base.errors import InputError
 from wampimuk.base.limits import check_file
 
-_MANIFEST = "manifest.json"
+MANIFEST = "manifest.json"
 
 
 def cache_folder() -> Path:
@@ -95,7 +95,7 @@ def save_arrays(
     """Write one zip of `.npy` arrays and a JSON manifest. The same content gives the same bytes."""
     manifest = {"format": f"wampimuk-{kind}", "version": version, **settings}
     with atomic(path) as partial, zipfile.ZipFile(partial, "w") as archive:
-        archive.writestr(zipfile.ZipInfo(_MANIFEST), json.dumps(manifest, indent=1))
+        archive.writestr(zipfile.ZipInfo(MANIFEST), json.dumps(manifest, indent=1))
         for name, array in arrays.items():
             with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
                 np.save(member, array, allow_pickle=False)
@@ -106,7 +106,7 @@ def load_arrays(path: Path, kind: str, version: int) -> tuple[dict[str, np.ndarr
     check_file(path)
     try:
         with zipfile.ZipFile(path) as archive:
-            manifest = json.loads(archive.read(_MANIFEST))
+            manifest = json.loads(archive.read(MANIFEST))
             check_format(path, manifest, kind, version)
             names = [name for name in archive.namelist() if name.endswith(".npy")]
             return {name[:-4]: np.load(archive.open(name), allow_pickle=False) for name in names}, manifest

@@ -22,9 +22,13 @@ def with_flags(command: Callable[..., None], options: Mapping[str, Option]) -> C
     A command declares its `Annotated` parameters itself. One that is a `list[str]` makes its option's flag repeatable.
     """
     named = inspect.signature(command).parameters
-    options = {name[:-1] if name[:-1] in named else name: each for name, each in options.items()}  # agents is --agent
+    flags = []
+    for name, option in options.items():
+        if name[:-1] in named:  # `agents` is --agent
+            name = name[:-1]
+        repeated = name in named and named[name].annotation == list[str]
+        flags.append(_flag(name, option, repeated))
     own = [each.replace(kind=each.KEYWORD_ONLY) for each in named.values() if get_origin(each.annotation) is Annotated]
-    flags = [_flag(name, each, name in named and named[name].annotation == list[str]) for name, each in options.items()]
 
     @functools.wraps(command)
     def call(**arguments: Any) -> None:
@@ -38,12 +42,19 @@ def with_flags(command: Callable[..., None], options: Mapping[str, Option]) -> C
 def _flag(name: str, option: Option, repeated: bool) -> inspect.Parameter:
     kinds = get_args(option.kind) or (option.kind,)
     kind: Any = next((each for each in (Path, str, float, int, bool) if each in kinds), str)
-    flag, text, default, panel = name.replace("_", "-"), option.help, option.default, None
+    text = option.help
+    default = option.default
+    panel = None
     if repeated:
-        kind, default = list[str], default and [default]
+        kind = list[str]
+        default = [default] if default else None
     if option.gathered:
-        text += "" if default is None or kind is bool else f" Default: {default}."
-        default, panel = None, "Reading a table" if name in options_of(Reading) else "Settings"
-    info = typer.Option(f"--{flag}" + f"/--no-{flag}" * (default is True), help=text, rich_help_panel=panel)
+        if default is not None and kind is not bool:
+            text += f" Default: {default}."
+        default = None
+        panel = "Reading a table" if name in options_of(Reading) else "Settings"
+    flag = name.replace("_", "-")
+    spelling = f"--{flag}/--no-{flag}" if default is True else f"--{flag}"
+    info = typer.Option(spelling, help=text, rich_help_panel=panel)
     annotation = Annotated[kind | None, info]
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)

@@ -1,13 +1,13 @@
 """`wampimuk replicate`: the papers' figures beside ours."""
 
 from pathlib import Path
-from typing import Annotated, Any, get_args
+from typing import Annotated, get_args
 
 import typer
 
 from wampimuk.base import keywords
-from wampimuk.cli.output import Json, Overwrite, page_in, print_json, print_page, print_table
-from wampimuk.experiments.replications.rows import Row, table
+from wampimuk.cli.output import Json, Overwrite, print_result
+from wampimuk.experiments.replications.rows import Row
 
 app = typer.Typer(help="Set the papers' figures beside ours.")
 
@@ -48,21 +48,21 @@ def wampimuk(
 ) -> None:
     """Lazaridou et al. (2014): Tables 2 to 7, by the paper's recipe and by our best. Needs the real data."""
     from wampimuk.experiments.replications.lazaridou import replicate
+    from wampimuk.experiments.replications.results import ReplicatedTables
 
-    sizes: dict[str, Any] = {"images": images, "pretrained_images": pretrained_images, "repeats": repeats}
-    sizes["explain"] = gap
-    findings = replicate(data, out, table or (), **sizes, pretrained=pretrained, seed=seed, overwrite=overwrite)
-    if json:
-        rows = [row._asdict() for finding in findings for row in finding.rows]
-        notes = {finding.name: finding.notes for finding in findings}
-        print_json({"rows": rows, "notes": notes, "report": page_in(out)})
-        return
-    for finding in findings:
-        print(f"{finding.name}. {finding.title}")
-        print_table(finding.header, finding.cells)
-        print(*finding.notes, "", sep="\n")
-    print("A ± is half of a 95% interval over the repeats.")
-    _print_page(out, "with the pictures")
+    findings = replicate(
+        data,
+        out,
+        table or (),
+        explain=gap,
+        images=images,
+        pretrained_images=pretrained_images,
+        pretrained=pretrained,
+        repeats=repeats,
+        seed=seed,
+        overwrite=overwrite,
+    )
+    print_result(ReplicatedTables(findings, out), json)
 
 
 @app.command()
@@ -81,19 +81,12 @@ def leaderboard(
 ) -> None:
     """Every agent on fixed worlds, at 90%, 99% and full coverage."""
     from wampimuk.experiments.replications.leaderboard import VERSION, leaderboard
+    from wampimuk.experiments.replications.results import Rankings
 
-    running: dict[str, Any] = {"observe": observe, "runs": runs, "seed": seed, "overwrite": overwrite}
-    board = leaderboard(data, out, worlds=world or (), agents=agent or (), **running)
-    if json:
-        rows = [row for each in board.standings for row in each.rows()]
-        worlds = {each.name: each.world.digest for each in board.standings}
-        print_json({"rows": rows, "version": VERSION, "sha256": worlds, "report": board.report})
-        return
-    print(f"Leaderboard, version {VERSION}: median trials of the fast learner, with 95% intervals.")
-    for each in board.standings:
-        print(f"\n{each.title}")
-        print_table(*each.table())
-    _print_page(out, "that shows where each agent goes")
+    board = leaderboard(
+        data, out, worlds=world or (), agents=agent or (), observe=observe, runs=runs, seed=seed, overwrite=overwrite
+    )
+    print_result(Rankings(board.standings, VERSION, out), json)
 
 
 @app.command()
@@ -187,14 +180,6 @@ def ages(
 
 
 def print_rows(rows: list[Row], out: Path | None, json: bool, paper: bool = True) -> None:
-    if json:
-        print_json({"rows": [row._asdict() for row in rows], "report": page_in(out)})
-    else:
-        print_table(*table(rows, paper))
-        _print_page(out, "with the figures")
+    from wampimuk.experiments.replications.results import Replication
 
-
-def _print_page(out: Path | None, offer: str) -> None:
-    if out is None:
-        print(f"Add --out DIR for a report {offer}.")
-    print_page(out)
+    print_result(Replication(rows, out, paper), json)

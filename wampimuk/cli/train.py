@@ -1,7 +1,6 @@
 """`wampimuk train`."""
 
 import logging
-import shlex
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,7 +8,7 @@ import typer
 
 import wampimuk
 from wampimuk.base.progress import log
-from wampimuk.cli.output import Json, print_json, print_table
+from wampimuk.cli.output import Json, print_result
 
 _WORLDS = "One or more. permuted and sunlike without a seed give a fresh world for each lifetime of training."
 
@@ -22,7 +21,7 @@ def train(
     **given: Any,
 ) -> None:
     """Train a policy that chooses situations."""
-    from wampimuk.experiments.train.report import evaluations_table
+    from wampimuk.experiments.train.results import TrainedPolicy
 
     if len(learner) > 1:
         raise wampimuk.InputError("a policy is trained for one learner: give --learner once")
@@ -35,15 +34,4 @@ def train(
         raise
     finally:
         log.setLevel(level)
-    if json:
-        print_json(vars(made) | {"agent": made.agent, "evaluations": made.evaluations.to_dict("records")})
-        return
-    if made.steps in made.evaluations["steps"].to_list():
-        for world, rows in made.evaluations.groupby("world", sort=False):
-            print(world)
-            print_table(*evaluations_table(rows.drop_duplicates("agent", keep="last")))
-            print(made.verdicts[str(world)], end="\n\n")
-    if made.report:
-        print(f"Report: {made.report}")
-    informed = " --observe informed" if given.get("observe") == "informed" else ""
-    print(f"Run it with: --agent {shlex.quote(made.agent)}{informed}")
+    print_result(TrainedPolicy(made, given), json)

@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from typing import Annotated, Any
 
 import numpy as np
 
 from wampimuk.base import limits
 from wampimuk.base.errors import InputError, check_choice, check_fraction, check_number, check_whole
+from wampimuk.base.keywords import Check, checked_dataclass, options_of
 from wampimuk.base.specs import label
 from wampimuk.datasets.counts.options import Reading
 from wampimuk.envs.worlds.time_bounds import independent_root
@@ -30,52 +31,86 @@ SCENE_SIZE = 4
 SCENE_SIZE_HELP = f"Objects in a scene. Default: {SCENE_SIZE}, or 1 if the learner is told the referent."
 
 
-@dataclass(frozen=True)
-class Options:
-    """`Settings` and docs/environment.md describe each."""
+def _whole(low: int, high: float) -> Check:
+    return partial(check_whole, low=low, high=high)
 
-    scene_size: int = 1  # `with_scene_size` gives the default that suits the learner
-    labels: int = 1
-    chatter: int = 0
-    chatter_words: int = 1000
-    chatter_exponent: float = 1.0
-    absent: float = 0.0
-    dwell: int = 1
-    dwell_growth: float = 0.0
-    coverage: float = 1.0
-    max_trials: int | None = None
-    action: str = "situation"
-    observe: str = "experience"
-    reward: str | Reward = "time"
-    learnable: bool = False
-    asker: Any = "random"  # or, to be run, an `Asker`
-    follows: float = 1.0
-    cue: bool = False
 
-    def __post_init__(self) -> None:
-        checked = {
-            "scene_size": check_whole("scene_size", self.scene_size, 1, limits.SCENE_SIZE),
-            "labels": check_whole("labels", self.labels, 1, limits.SCENE_SIZE),
-            "chatter": check_whole("chatter", self.chatter, 0, limits.SCENE_SIZE),
-            "chatter_words": check_whole("chatter_words", self.chatter_words, 1, limits.WORDS),
-            "chatter_exponent": check_number("chatter_exponent", self.chatter_exponent, 0, 10),
-            "absent": check_number("absent", self.absent, 0, 1),
-            "follows": check_number("follows", self.follows, 0, 1),
-            "dwell": check_whole("dwell", self.dwell, 1, limits.TRIALS),
-            "dwell_growth": check_number("dwell_growth", self.dwell_growth, 0, 1000),
-            "coverage": check_fraction("coverage", self.coverage, allow_one=True),
-        }
-        if self.max_trials is not None:
-            checked["max_trials"] = check_whole("max_trials", self.max_trials, 1, limits.TRIALS)
-        for name, value in checked.items():
-            object.__setattr__(self, name, value)
-        for name in ("learnable", "cue"):
-            if getattr(self, name) not in (True, False):
-                raise InputError(f"{name} must be true or false, not {getattr(self, name)!r}")
-        check_choice("action", self.action, ("situation", "mix"))
-        check_choice("observe", self.observe, ("experience", "informed"))
-        if not callable(self.reward):
-            check_choice("reward", self.reward, REWARDS)
+def _number(low: float, high: float) -> Check:
+    return partial(check_number, low=low, high=high)
+
+
+def _one_of(*choices: str) -> Check:
+    return partial(check_choice, choices=choices)
+
+
+def _share(name: str, value: Any) -> float:
+    return check_fraction(name, value, allow_one=True)
+
+
+def _true_or_false(name: str, value: Any) -> bool:
+    if value not in (True, False):
+        raise InputError(f"{name} must be true or false, not {value!r}")
+    return value
+
+
+def _reward(name: str, value: Any) -> str | Reward:
+    return value if callable(value) else check_choice(name, value, REWARDS)
+
+
+class Loading(Reading, total=False):
+    """The keywords of `load_world`."""
+
+    scenes: Annotated[str | None, None, "drawn (object by object, the default) or whole (the target's photograph)."]
+    ground: Annotated[str | None, None, "creatures: give each object generated images, and each word sentences."]
+
+
+ANY_WORLD = "scenes", "ground"  # those of `Loading` that apply to a world that is not read from a table too
+
+
+class TrialSettings(Loading, total=False):
+    """The keywords of `Settings` that a childhood has too."""
+
+    coverage: Annotated[float, 1.0, "Share of the words that ends a lifetime.", _share]
+    learnable: Annotated[bool, False, "Count coverage among the words that the learner can learn.", _true_or_false]
+    scene_size: Annotated[int | None, None, SCENE_SIZE_HELP, _whole(1, limits.SCENE_SIZE)]
+    labels: Annotated[int, 1, "Objects named on a trial.", _whole(1, limits.SCENE_SIZE)]
+    chatter: Annotated[int, 0, "Words on each trial that name nothing.", _whole(0, limits.SCENE_SIZE)]
+    chatter_words: Annotated[int, 1000, "Size of the chatter vocabulary.", _whole(1, limits.WORDS)]
+    chatter_exponent: Annotated[float, 1.0, "Zipf exponent of the chatter.", _number(0, 10)]
+    absent: Annotated[float, 0.0, "Chance that the target is named but missing.", _number(0, 1)]
+    asker: Annotated[Any, "random", "Who picks what is named: random, uncertain, novel, teacher or module:Class."]
+    follows: Annotated[
+        float, 1.0, "Chance that the partner names what is pointed at, and not the target.", _number(0, 1)
+    ]
+    cue: Annotated[bool, False, "Tell the learner where it pointed.", _true_or_false]
+    observe: Annotated[
+        str, "experience", "What the agent sees: experience or informed.", _one_of("experience", "informed")
+    ]
+
+
+class Settings(TrialSettings, total=False):
+    """Each option's type, default, help and check. Its keyword, its flag and its field of `Options` follow."""
+
+    dwell: Annotated[int, 1, "Trials in a visit.", _whole(1, limits.TRIALS)]
+    dwell_growth: Annotated[float, 0.0, "Lengthen visits to this share of a situation's mean trials.", _number(0, 1000)]
+    max_trials: Annotated[
+        float | None,  # so that 1e6 can be given
+        None,
+        "Censor lifetimes here. Default: 100 passive medians, or more for a slow learner.",
+        _whole(1, limits.TRIALS),
+    ]
+    action: Annotated[str, "situation", "What the agent chooses: situation or mix.", _one_of("situation", "mix")]
+    reward: Annotated[str | Reward, "time", "What is rewarded: time, words, count or module:function.", _reward]
+
+
+_Fields: Any = checked_dataclass(
+    {name: option for name, option in options_of(Settings).items() if name not in options_of(Loading)},
+    scene_size=1,  # until `with_scene_size` gives the default that suits the learner
+)
+
+
+class Options(_Fields):
+    """A frozen dataclass of the checked `Settings`, without those of `Loading`. To be run, `asker` is an `Asker`."""
 
     @property
     def asks(self) -> bool:
@@ -100,47 +135,6 @@ class Options:
     def trial_limit(self, world: World) -> int:
         """`max_trials`, or by default 100 times the passive median of Eq. 2."""
         return self.max_trials or world.derived(_default_limit)
-
-
-class Loading(Reading, total=False):
-    """The keywords of `load_world`."""
-
-    scenes: Annotated[str | None, None, "drawn (object by object, the default) or whole (the target's photograph)."]
-    ground: Annotated[str | None, None, "creatures: give each object generated images, and each word sentences."]
-
-
-ANY_WORLD = "scenes", "ground"  # those of `Loading` that apply to a world that is not read from a table too
-
-
-class TrialSettings(Loading, total=False):
-    """The keywords of `Settings` that a childhood has too."""
-
-    coverage: Annotated[float, Options.coverage, "Share of the words that ends a lifetime."]
-    learnable: Annotated[bool, Options.learnable, "Count coverage among the words that the learner can learn."]
-    scene_size: Annotated[int | None, None, SCENE_SIZE_HELP]
-    labels: Annotated[int, Options.labels, "Objects named on a trial."]
-    chatter: Annotated[int, Options.chatter, "Words on each trial that name nothing."]
-    chatter_words: Annotated[int, Options.chatter_words, "Size of the chatter vocabulary."]
-    chatter_exponent: Annotated[float, Options.chatter_exponent, "Zipf exponent of the chatter."]
-    absent: Annotated[float, Options.absent, "Chance that the target is named but missing."]
-    asker: Annotated[Any, Options.asker, "Who picks what is named: random, uncertain, novel, teacher or module:Class."]
-    follows: Annotated[float, Options.follows, "Chance that the partner names what is pointed at, and not the target."]
-    cue: Annotated[bool, Options.cue, "Tell the learner where it pointed."]
-    observe: Annotated[str, Options.observe, "What the agent sees: experience or informed."]
-
-
-class Settings(TrialSettings, total=False):
-    """`Options` and `Loading` as keywords. A number of trials is a float, so that 1e6 can be given."""
-
-    dwell: Annotated[int, Options.dwell, "Trials in a visit."]
-    dwell_growth: Annotated[float, Options.dwell_growth, "Lengthen visits to this share of a situation's mean trials."]
-    max_trials: Annotated[
-        float | None,
-        Options.max_trials,
-        "Censor lifetimes here. Default: 100 passive medians, or more for a slow learner.",
-    ]
-    action: Annotated[str, Options.action, "What the agent chooses: situation or mix."]
-    reward: Annotated[str | Reward, Options.reward, "What is rewarded: time, words, count or module:function."]
 
 
 def visit_length(dwell: int, growth: float, trials: int, situations: int) -> int:

@@ -124,19 +124,24 @@ def test_one_kind_of_work_does_not_replace_another(out, refusal):
     assert files(out) == files(STORED / "sweep-1")
 
 
-@pytest.mark.parametrize("listed", [True, False], ids=["listed", "as release 0.1.0 left it"])
-def test_overwriting_takes_the_old_figures_and_exports_and_nothing_else(out, cli, caplog, listed):
+def test_overwriting_takes_the_old_figures_and_exports_and_nothing_else(out, cli, caplog):
     cli(*SIMULATE, "--out", out, "--record")
     cli("export", out, "--table", "trials")
     cli("export", out)
-    if not listed:
-        (out / ".wampimuk.json").unlink()
     mine = put(out, "runs.csv", "notes.txt", "figures/mine.png", "figures/mine.pdf", "figures/seed1.pdf")
     assert cli(*SIMULATE, "--out", out, "--seed", 1, "--overwrite").status == 0
     left = files(out)
     assert mine.items() <= left.items() and "figures/seed1.png" in left
-    assert not {"figures/seed0.png", "figures/seed0.pdf", "trials.parquet"} & left.keys()
-    assert ("trials.csv" in left) == ("trials.csv" in caplog.text) == (not listed)
+    assert not {"figures/seed0.png", "figures/seed0.pdf", "trials.parquet", "trials.csv"} & left.keys()
+    assert "may describe the earlier work: runs.csv" in caplog.text
+
+
+def test_a_report_that_no_record_lists_is_the_users(out, cli, refusal):
+    cli(*SIMULATE, "--out", out)
+    (out / ".wampimuk.json").unlink()
+    before = files(out)
+    assert "report.html is not known to be Wampimuk's" in refusal(*SIMULATE, "--out", out, "--overwrite")
+    assert files(out) == before
 
 
 def test_overwriting_a_sweep_keeps_the_users_files(study, out):
@@ -148,14 +153,24 @@ def test_overwriting_a_sweep_keeps_the_users_files(study, out):
     assert mine.items() <= left.items() and sum("0162f6d2" in name for name in left) == 1
 
 
-@pytest.mark.parametrize("length", [0, 9, 60, 500])
+@pytest.mark.parametrize("length", [0, 500])
 @pytest.mark.parametrize("kind", ["results-1", "sweep-1"])
-def test_a_cut_off_manifest_can_be_overwritten(study, out, cli, refusal, kind, length):
+def test_without_a_whole_manifest_nothing_is_replaced(study, out, refusal, kind, length):
     shutil.copytree(STORED / kind, out)
     (out / "manifest.json").write_bytes((out / "manifest.json").read_bytes()[:length])
     command = [*(SIMULATE if kind == "results-1" else ["sweep", study]), "--out", out]
-    assert "--overwrite" in refusal(*command)
-    assert cli(*command, "--overwrite").status == 0 and len(wampimuk.load_results(out).runs) == 2
+    before = files(out)
+    assert "manifest.json is not known to be Wampimuk's" in refusal(*command, "--overwrite")
+    assert files(out) == before
+
+
+def test_a_cell_without_a_whole_manifest_is_named_before_any_is_run(study, out, refusal):
+    wampimuk.sweep(study, out=out)
+    (cell,) = out.glob("cells/*")
+    (cell / "manifest.json").write_text("{")
+    assert "Remove that folder" in refusal("sweep", study, "--out", out)
+    shutil.rmtree(cell)
+    assert wampimuk.sweep(study, out=out).missing == []
 
 
 def test_a_report_that_fails_takes_nothing_with_it(study, tmp_path, cli, refusal, caplog, monkeypatch):

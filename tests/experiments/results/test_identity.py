@@ -1,9 +1,8 @@
-"""Stored work is taken up on any processor, and only with the same world and code.
+"""Stored work is taken up on any processor, and only with the same world and learner.
 
 `avx512-1` and `avx2-1` were stored by release 0.1.0 with and without AVX-512: one is foreign to any machine.
 """
 
-import functools
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -15,8 +14,8 @@ import wampimuk
 from wampimuk.agents.learners.fast import Fast
 from wampimuk.agents.rl.trainer import UPDATE
 from wampimuk.envs.worlds import generators
-from wampimuk.experiments.results.identity import describe_world, fingerprint, same_world
-from wampimuk.experiments.sweep import running as sweeping
+from wampimuk.experiments.results.identity import describe_world, same_world
+from wampimuk.experiments.sweep import grid as sweeping
 
 STORED = Path(__file__).parents[2] / "stored"
 PERMUTED = "permuted:words=40,situations=4,seed=77"
@@ -48,7 +47,7 @@ def test_old_recordings_replay_in_their_world_alone(old, folder, same, others):
 
 
 def test_an_old_unfinished_sweep_opens_and_is_replaced_but_not_resumed(old, tmp_path, monkeypatch):
-    monkeypatch.setattr(sweeping, "report", lambda *_: None)
+    monkeypatch.setattr(sweeping, "try_to_publish", lambda *_: None)
     study, earlier = (
         {"world": PERMUTED, "agent": ["passive", "optimal"], "runs": 3},
         wampimuk.load_results(old / "sweep"),
@@ -101,47 +100,17 @@ def test_old_work_on_real_images_is_judged_by_its_tables(caplog):
     assert not same_world(stored, replace(there, probabilities=counts), [tables])
 
 
-def typed(text):
-    """What a new process would make of a user's script."""
-    names = {"__name__": "script", "functools": functools, "np": np}
-    exec(text, names)
-    return names["it"]
-
-
-@pytest.mark.parametrize(
-    "script",
-    [
-        "it = lambda step: step * 2",
-        "def it(step, k=2): return step * k",
-        "K = {'a': 2}\ndef it(step): return sum(K[x] for x in 'a')",
-        "def helper(): return 2\ndef it(step): return helper() or it(step)",
-        "it = (lambda k: lambda step: k)(np.array([2.0]))",
-        "it = functools.partial(max, 2)",
-        "class A:\n def __init__(self, k): self._k, self.rng = k, np.random.default_rng()\nit = A(2)",
-        "class A:\n k = 2\nclass B(A): pass\nit = B()",
-        "class A:\n @staticmethod\n def k(): return 2\n def pay(self): pass\nit = A().pay",
-        "import dataclasses\n@dataclasses.dataclass(slots=True)\nclass A:\n k: int = 1\nit = A(2)",
-    ],
-)
-def test_a_fingerprint_follows_code_and_values_but_not_layout(script):
-    assert fingerprint(typed(script)) == fingerprint(typed(f"# moved\n\n{script}"))
-    assert fingerprint(typed(script)) != fingerprint(typed(script.replace("2", "3")))
-
-
 class Mine(Fast):
     def __init__(self, gamma):
         super().__init__()
         self.gamma = gamma
 
 
-def test_training_resumes_only_with_the_same_reward_and_learner(tmp_path):
-    def train(pay, gamma, **more):
-        own = {"reward": lambda *_: pay, "learner": Mine(gamma)}
-        return wampimuk.train(PERMUTED, tmp_path, evaluations=0, **own, **more)
+def test_training_resumes_only_with_the_same_parameters_of_a_learner(tmp_path):
+    def train(gamma, **more):
+        return wampimuk.train(PERMUTED, tmp_path, evaluations=0, learner=Mine(gamma), **more)
 
-    train(1.0, 0.1, steps=1)
-    with pytest.raises(wampimuk.InputError, match="another reward called <lambda>"):
-        train(-1.0, 0.1, resume=True)
+    train(0.1, steps=1)
     with pytest.raises(wampimuk.InputError, match="another learner called Mine"):
-        train(1.0, 0.2, resume=True)
-    assert train(1.0, 0.1, steps=UPDATE + 1, resume=True).steps == 2 * UPDATE
+        train(0.2, resume=True)
+    assert train(0.1, steps=UPDATE + 1, resume=True).steps == 2 * UPDATE

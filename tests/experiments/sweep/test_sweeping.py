@@ -10,8 +10,8 @@ from pandas.testing import assert_frame_equal
 import wampimuk
 from wampimuk.agents.rl.policy import Policy, write_policy
 from wampimuk.envs.core.senses import FEATURES
+from wampimuk.experiments.sweep import grid as sweeping
 from wampimuk.experiments.sweep import plots as sweep_plots
-from wampimuk.experiments.sweep import running as sweeping
 from wampimuk.experiments.sweep import study as studies
 
 STUDY = """\
@@ -27,7 +27,7 @@ SCENES = "scene,object,count\nkitchen,cup,9\nkitchen,pan,3\npark,cup,1\npark,tre
 def no_report(monkeypatch, request):
     """Drawing takes longer than these sweeps."""
     if "drawn" not in request.node.name:
-        monkeypatch.setattr(sweeping, "report", lambda *_, **__: None)
+        monkeypatch.setattr(sweeping, "try_to_publish", lambda *_, **__: None)
         monkeypatch.setattr("wampimuk.experiments.sweep.folder.draw", lambda *_: None)
 
 

@@ -67,7 +67,7 @@ def study(tmp_path_factory):
 @pytest.fixture(scope="module", autouse=True)
 def no_report():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("wampimuk.experiments.sweep.running.try_to_publish", lambda *_, **__: None)
+        patch.setattr("wampimuk.experiments.sweep.grid.try_to_publish", lambda *_, **__: None)
         yield
 
 

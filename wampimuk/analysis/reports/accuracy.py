@@ -7,6 +7,7 @@ import pandas as pd
 
 from wampimuk.analysis import statistics
 from wampimuk.analysis.lifetimes import Lifetimes
+from wampimuk.analysis.printing import with_interval
 from wampimuk.analysis.reports import plots
 from wampimuk.analysis.reports.page import Page, ink
 
@@ -25,12 +26,11 @@ def accuracy_table(results: Lifetimes) -> tuple[list[str], list[list[Any]]]:
         trial for each in means for trial in each.index if str(trial).rstrip("0") == "1" or trial == each.index[-1]
     }
 
-    def cell(accuracy: float, low: float, high: float) -> str:
-        return f"{accuracy:.3f}" + f" ({low:.3f} to {high:.3f})" * bool(np.isfinite(low))
-
     among = f"among {results.settings['forced_choice']:,}, {describe_rule(results.settings)}"
     header = [f"accuracy {among} (95% interval), after trials", *results.agents]
-    return header, [[t, *(cell(*each.loc[t]) if t in each.index else "-" for each in means)] for t in sorted(shown)]
+    return header, [
+        [t, *(with_interval(*each.loc[t]) if t in each.index else "-" for each in means)] for t in sorted(shown)
+    ]
 
 
 def accuracy_section(page: Page, results: Lifetimes, prefix: str) -> None:
@@ -48,7 +48,8 @@ def accuracy_section(page: Page, results: Lifetimes, prefix: str) -> None:
 def describe_rule(settings: dict[str, Any]) -> str:
     temperature, lapse = settings.get("choice", 0), settings.get("lapse", 0)
     ways = {0: "taking the strongest", 1: "picking in proportion to strength"}
-    return ways.get(temperature, f"picking at temperature {temperature:g}") + f", with lapse {lapse:g}" * bool(lapse)
+    rule = ways.get(temperature, f"picking at temperature {temperature:g}")
+    return f"{rule}, with lapse {lapse:g}" if lapse else rule
 
 
 def draw(axes: Any, results: Lifetimes) -> None:

@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 
 from wampimuk.analysis import statistics
-from wampimuk.analysis.lifetimes import GUESSES
+from wampimuk.analysis.lifetimes import GUESSES, Lifetimes
 from wampimuk.analysis.reports.page import COLOURS, Page, ink
-from wampimuk.analysis.results import Results
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -19,7 +18,7 @@ if TYPE_CHECKING:
 _RIGHT, _WRONG = COLOURS[2], COLOURS[1]
 
 
-def guess_table(results: Results) -> tuple[list[str], list[list[object]]]:
+def guess_table(results: Lifetimes) -> tuple[list[str], list[list[object]]]:
     def cell(row: dict[str, float], name: str) -> str:
         value, low, high = (100 * row[name + end] for end in ("", "_low", "_high"))
         return "-" if np.isnan(value) else f"{value:.1f}%" + f" ({low:.1f} to {high:.1f})" * bool(np.isfinite(low))
@@ -29,7 +28,7 @@ def guess_table(results: Results) -> tuple[list[str], list[list[object]]]:
     return header, [[agent, *(cell(row, name) for name in GUESSES)] for agent, row in rows]
 
 
-def guess_section(page: Page, results: Results, prefix: str) -> None:
+def guess_section(page: Page, results: Lifetimes, prefix: str) -> None:
     if "first_guesses" not in results.tables:
         return
     page.table(
@@ -62,7 +61,7 @@ def guess_section(page: Page, results: Results, prefix: str) -> None:
             _draw_names(figure, groups)
 
 
-def growth_figure(page: Page, results: Results, prefix: str) -> None:
+def growth_figure(page: Page, results: Lifetimes, prefix: str) -> None:
     guesses, most = results.rows("word_guesses", results.agents[0]), results.tables["word_guesses"]["trained"]
     caption = (
         f"The projector grows: from {most.min():,} seed words, it is refitted on the words that the learner "

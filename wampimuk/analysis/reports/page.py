@@ -1,6 +1,7 @@
 """A self-contained HTML page of captioned figures, tables and paragraphs. Every report is one of these."""
 
 import base64
+import re
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from wampimuk.analysis.result import REPORT
 from wampimuk.base.errors import InputError, check_number, check_whole
 from wampimuk.base.numbers import show
 from wampimuk.base.progress import log
@@ -23,7 +25,8 @@ if TYPE_CHECKING:
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#666666", "#000000")
 
-_SIZE, _SUGGESTED = (7.5, 4.2), ("seaborn-v0_8-paper", "grayscale", "ggplot")
+_SIZE = (7.5, 4.2)
+_SUGGESTED = ("seaborn-v0_8-paper", "grayscale", "ggplot")
 _STYLE: dict[Any, Any] = {
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -31,6 +34,7 @@ _STYLE: dict[Any, Any] = {
     "legend.fontsize": 9,
     "pdf.fonttype": 42,
 }
+_MISSING_GLYPH = re.compile(r"(?s)Glyph (\d+) .* missing from")
 _SMALL = {"font.size": 8, "legend.fontsize": 7}
 
 
@@ -113,7 +117,7 @@ class Page:
         from matplotlib.figure import Figure
         from matplotlib.rcsetup import cycler
 
-        from wampimuk.base.fonts import add_fonts
+        from wampimuk.base.fonts import installed_families
 
         look = _look.get(Look())
         if look.size:  # a figure of several rows keeps its height for each
@@ -123,12 +127,11 @@ class Page:
             )
         ours = _STYLE | {"axes.prop_cycle": cycler(color=COLOURS)} | (_SMALL if look.size and size[0] < 5 else {})
         plain = {"text.parse_math": False, "text.usetex": False}  # a name such as $\frac$ is text
-        with matplotlib.style.context([ours, look.style or {}, plain]), warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
+        with matplotlib.style.context([ours, look.style or {}, plain]), self._noting_missing_glyphs():
+            matplotlib.rcParams["font.family"] = [*matplotlib.rcParams["font.family"], *installed_families()]
             figure = Figure(figsize=size, dpi=look.dpi, layout="constrained")
             yield figure
             _plain_ticks(figure)
-            self._undrawn |= add_fonts(figure)
             for suffix in ("pdf", "png"):
                 path = self.folder / "figures" / f"{name}.{suffix}"
                 with atomic(path) as partial:
@@ -137,16 +140,32 @@ class Page:
         png, least = base64.b64encode(path.read_bytes()).decode(), round(72 * size[0])
         self.blocks.append({"kind": "figure", "png": png, "least": least, "text": caption})
 
+    @contextmanager
+    def _noting_missing_glyphs(self) -> Iterator[None]:
+        """Gather Matplotlib's warning for each character that no font has, so that `write` gives one note."""
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.filterwarnings("ignore", "Matplotlib currently does not support")
+            warnings.filterwarnings("always", _MISSING_GLYPH.pattern)
+            yield
+        for warning in caught:
+            missing = _MISSING_GLYPH.match(str(warning.message))
+            if not missing:
+                warnings.warn_explicit(warning.message, warning.category, warning.filename, warning.lineno)
+            elif chr(int(missing[1])).isprintable():
+                self._undrawn.add(chr(int(missing[1])))
+
     def write(self) -> Path:
         """Write the page and return its path."""
         import jinja2
 
-        if some := " ".join(sorted(self._undrawn)[:5]):
+        if self._undrawn:
+            some = " ".join(sorted(self._undrawn)[:5])
             log.warning(
-                "figures show boxes for characters such as %s: install a font that has them, such as Noto", some
+                f"figures show boxes for characters such as {some}: install a font that has them, such as Noto Sans, "
+                "and empty Matplotlib's cache folder"
             )
         template = jinja2.Template(Path(__file__).with_suffix(".html").read_text(encoding="utf-8"), autoescape=True)
-        path = self.folder / "report.html"
+        path = self.folder / REPORT
         write_text(path, template.render(title=self.title, blocks=self.blocks))
         return path
 

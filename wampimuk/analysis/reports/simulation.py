@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from wampimuk.analysis.lifetimes import Lifetimes
 from wampimuk.analysis.reports import plots
 from wampimuk.analysis.reports.accuracy import accuracy_section
 from wampimuk.analysis.reports.first_guesses import guess_section
 from wampimuk.analysis.reports.page import Page
 from wampimuk.analysis.reports.summaries import bounds_table, describe, medians_table, paired_table, theory_table
-from wampimuk.analysis.results import Results
 
 INTRODUCTION = (
     "A trial is one scene with one utterance, and a lifetime is one learner's run of trials from an empty lexicon. "
@@ -18,7 +18,7 @@ INTRODUCTION = (
 _SHOWN_SITUATIONS = 8
 
 
-def write_report(simulations: Sequence[Results], folder: Path) -> Path:
+def write_report(simulations: Sequence[Lifetimes], folder: Path) -> Path:
     page = Page(folder, "How long it takes to learn the words")
     page.paragraph(INTRODUCTION)
     for number, results in enumerate(simulations, 1):
@@ -36,7 +36,7 @@ def write_report(simulations: Sequence[Results], folder: Path) -> Path:
     return page.write()
 
 
-def medians_section(page: Page, results: Results) -> None:
+def medians_section(page: Page, results: Lifetimes) -> None:
     header, rows = medians_table(results)
     knows = [agent["knows"] for agent in results.settings["agents"].values()]
     end = f"after {results.settings['options']['max_trials']:,} trials"
@@ -60,7 +60,7 @@ def medians_section(page: Page, results: Results) -> None:
         )
 
 
-def bounds_section(page: Page, results: Results, prefix: str = "") -> None:
+def bounds_section(page: Page, results: Lifetimes, prefix: str = "") -> None:
     if not results.pair_bounds:
         return
     page.table(
@@ -77,7 +77,7 @@ def bounds_section(page: Page, results: Results, prefix: str = "") -> None:
         plots.pair_bounds(figure.subplots(), results)
 
 
-def _times(page: Page, results: Results, prefix: str) -> None:
+def _times(page: Page, results: Lifetimes, prefix: str) -> None:
     if not results.ideal:
         dashed = " No theory is drawn: it needs a fixed mix of situations and one name a trial."
     elif results.theory_applies:
@@ -97,17 +97,19 @@ def _times(page: Page, results: Results, prefix: str) -> None:
     censored = bool(results.runs["censored"].any())
 
     caption = "How learning times vary from one lifetime to the next. Further left is quicker."
-    caption += " Censored lifetimes have no bar." * censored + dashed * results.theory_applies
+    if censored:
+        caption += " Censored lifetimes have no bar."
+    if results.theory_applies:
+        caption += dashed
     with page.figure(f"{prefix}distributions", caption) as figure:
         plots.distributions(figure.subplots(), results)
 
     caption = (
         "The share of lifetimes that have finished after each number of trials. A curve crosses 0.5 at its median."
     )
-    if not results.same_limit:
-        caption += " Some lifetimes ran out of trials early, so the true shares may be higher." * censored + dashed
-    else:
-        caption += dashed
+    if censored and not results.same_limit:
+        caption += " Some lifetimes ran out of trials early, so the true shares may be higher."
+    caption += dashed
     with page.figure(f"{prefix}cumulative", caption) as figure:
         plots.cumulative(figure.subplots(), results)
 
@@ -119,7 +121,7 @@ def _times(page: Page, results: Results, prefix: str) -> None:
         plots.vocabulary(figure.subplots(), results)
 
 
-def _mixes(page: Page, results: Results, prefix: str) -> None:
+def _mixes(page: Page, results: Lifetimes, prefix: str) -> None:
     mixes = results.tables["mixes"]
     if mixes.empty:
         return
@@ -127,8 +129,9 @@ def _mixes(page: Page, results: Results, prefix: str) -> None:
         "Each word's exact chance of being the target of a trial under each fixed mix, from the commonest word to the "
         "rarest. The rarest words, at the right, decide how long it takes to "
         + ("learn them all." if results.theory_applies else "hear them all.")
-        + " Only the learnable words are shown." * ("learnable" in results.settings["world"])
     )
+    if "learnable" in results.settings["world"]:
+        caption += " Only the learnable words are shown."
     with page.figure(f"{prefix}marginals", caption) as figure:
         plots.marginals(figure.subplots(), results)
     if results.settings["world"]["situations"] > 1:

@@ -4,17 +4,24 @@ import math
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from wampimuk.analysis import statistics
-from wampimuk.analysis.results import Results
+from wampimuk.analysis.lifetimes import Lifetimes
 
 Table = tuple[list[str], list[list[Any]]]
 
 
-def describe(results: Results) -> str:
+def table_of(frame: pd.DataFrame) -> Table:
+    return list(frame), frame.to_numpy().tolist()
+
+
+def describe(results: Lifetimes) -> str:
     """One sentence on what was simulated."""
     settings = results.settings
-    world, options, replay = settings["world"], settings["options"], settings.get("replay")
+    world = settings["world"]
+    options = settings["options"]
+    replay = settings.get("replay")
     every = f"all of {words_phrase(world)}" if "learnable" in world else "every word"
     goal = every if options["coverage"] == 1 else f"{100 * options['coverage']:g}% of {words_phrase(world)}"
     size_matters = replay and not results.theory_applies and "photographs" not in world  # even if it is 1
@@ -45,11 +52,12 @@ def scenes_phrase(world: dict[str, Any]) -> str:
 
 def describe_corpus(corpus: dict[str, Any]) -> str:
     cues = ", ".join(f"{name} by {factor:g}" for name, factor in corpus["cues"].items())
-    return (
-        f"Its {_count(corpus['utterances'], 'utterance')} are heard "
-        f"{'once' if corpus['passes'] == 1 else _count(corpus['passes'], 'time')}, "
-        f"{'shuffled' if corpus['shuffle'] else 'in order'}."
-    ) + f" Cues multiply an object's weight: {cues}." * bool(cues)
+    how_often = "once" if corpus["passes"] == 1 else _count(corpus["passes"], "time")
+    order = "shuffled" if corpus["shuffle"] else "in order"
+    text = f"Its {_count(corpus['utterances'], 'utterance')} are heard {how_often}, {order}."
+    if cues:
+        text += f" Cues multiply an object's weight: {cues}."
+    return text
 
 
 _USUAL: dict[str, Any] = {"scene_size": 1, "labels": 1, "chatter": 0, "absent": 0, "dwell": 1}
@@ -85,9 +93,9 @@ def show_ratio(value: float, low: float, high: float) -> str:
     return f"{middle} ({interval})" if interval else middle
 
 
-def medians_table(results: Results) -> Table:
+def medians_table(results: Lifetimes) -> Table:
     header = ["agent", "median", "95% interval", f"speed-up over {results.baseline}", "censored", "engine"]
-    shortest = results.settings["options"]["max_trials"] * results.same_limit
+    shortest = results.settings["options"]["max_trials"] if results.same_limit else 0
     rows = [
         [
             row["agent"],
@@ -108,8 +116,9 @@ def medians_table(results: Results) -> Table:
     return header, rows
 
 
-def paired_table(results: Results) -> Table:
-    longest, partner = int(results.tables["yoked"]["yoked_trials"].max()), results.settings["yoked"]
+def paired_table(results: Lifetimes) -> Table:
+    longest = int(results.tables["yoked"]["yoked_trials"].max())
+    partner = results.settings["yoked"]
     rows = [
         [
             row["agent"],
@@ -123,25 +132,30 @@ def paired_table(results: Results) -> Table:
     return ["agent", "chooser", f"yoked {partner}", "yoked over chooser", "pairs: chooser sooner", "later"], rows
 
 
-def knowledge(results: Results) -> str:
+def knowledge(results: Lifetimes) -> str:
     said = " ".join(f"{name} knows {agent['knows']}." for name, agent in results.settings["agents"].items())
-    return said + " P is each word's chance in each situation." * ("knows P" in said)
+    if "knows P" in said:
+        said += " P is each word's chance in each situation."
+    return said
 
 
-def bounds_table(results: Results, level: float = 0.99) -> Table:
+def bounds_table(results: Lifetimes, level: float = 0.99) -> Table:
     """Simulation against the theory of pairs."""
-    limit, rows = results.settings["options"]["max_trials"], []
+    limit = results.settings["options"]["max_trials"]
+    rows = []
     for agent, band in results.pair_bounds.items():
-        (lower, upper), (value, low, high) = band.loc[0.5], statistics.median(results.times(agent), level)
+        lower, upper = band.loc[0.5]
+        value, low, high = statistics.median(results.times(agent), level)
         overlap = "-" if math.isnan(low) else "yes" if min(low, limit) <= math.ceil(upper) and lower <= high else "no"
         simulated = show_trials(value, results.least_median(agent)), show_interval(low, high, limit)
         rows.append([agent, show_interval(lower, upper, limit), *simulated, overlap])
     return ["agent", "bounds on the median", "simulated median", f"{level:.0%} interval", "they overlap"], rows
 
 
-def theory_table(results: Results) -> Table:
+def theory_table(results: Lifetimes) -> Table:
     """Simulation against theory, for the agents to which it applies."""
-    limit, rows = results.settings["options"]["max_trials"], []
+    limit = results.settings["options"]["max_trials"]
+    rows = []
     for agent, ideal in results.ideal.items():
         times = results.times(agent)
         _, low, high = statistics.median(times, 0.999)

@@ -7,26 +7,20 @@ from pathlib import Path
 
 import filelock
 
+from wampimuk.analysis.result import REPORT
 from wampimuk.base.errors import InputError
 from wampimuk.base.inputs import about_to_replace
-from wampimuk.base.ownership import file_hash, format_of, not_ours
+from wampimuk.base.ownership import format_of, not_ours
 from wampimuk.base.progress import log
-from wampimuk.experiments.results.derived import (
-    FIGURES,
-    REPORT,
-    derived_files,
-    exported_files,
-    read_record,
-    report_files,
-    write_record,
-)
+from wampimuk.experiments.results.record import FIGURES, recorded_files, report_files
 from wampimuk.experiments.results.swapping import remove_if_empty, replacing, settle
 from wampimuk.experiments.results.tables import MANIFEST, current, is_users_table, listed_tables
 
-CELLS, CHECKPOINT = "cells", "checkpoint.npz"
+CELLS = "cells"
+CHECKPOINT = "checkpoint.npz"
 REPLACEMENT = ".replacement"  # a sweep or a training that is to replace the folder's, until it is finished
 _LOCK = ".wampimuk.lock"
-TABLES = (
+TABLES = (  # that some command writes, so that a user's file in their way is found before the work is done
     *("runs", "curves", "mixes", "marginals", "forced_choice", "acquisitions", "trials", "visits", "first_guesses"),
     *("examples", "predictions", "vocabulary", "words", "wordbank", "spells", "pair_bounds", "pairs", "cues"),
     *("word_guesses", "named_examples", "yoked", "responses", "parameters", "choices", "simulated", "recovery"),
@@ -75,18 +69,19 @@ def claim(folder: Path | None, kind: str | None, overwrite: bool, exports: Seque
 
 
 def holds(folder: Path) -> str | None:
-    """Which kind of Wampimuk's work a folder holds, even if that is damaged."""
-    if (found := format_of(current(folder, MANIFEST))) is not None:
-        return "a sweep" if found == "sweep" or (not found and (folder / CELLS).is_dir()) else "results"
-    return "training" if format_of(current(folder, CHECKPOINT)) is not None else None
+    """Which kind of Wampimuk's work a folder holds, by its manifest or its checkpoint."""
+    stored = format_of(current(folder, MANIFEST))
+    if stored:
+        return "a sweep" if stored == "sweep" else "results"
+    return "training" if format_of(current(folder, CHECKPOINT)) else None
 
 
 def _check(folder: Path, kind: str, overwrite: bool, exports: Sequence[str]) -> None:
     held = holds(folder)
     if held not in (None, kind):
         raise InputError(f"{folder} holds {held}, which this command does not replace: choose another place (--out)")
-    if theirs := next(_in_the_way(folder, kind, exports), None):
-        raise not_ours(theirs)
+    for path in _in_the_way(folder, kind, exports):
+        raise not_ours(path)
     if not overwrite and (held or any(folder.glob("[!.]*"))):
         what = held or "other files"
         raise InputError(f"{folder} already exists, and holds {what}: choose another place, or give --overwrite")
@@ -100,7 +95,7 @@ def _in_the_way(folder: Path, kind: str, exports: Sequence[str]) -> Iterator[Pat
             yield path
     if kind == "results":
         yield from filter(is_users_table, [*(folder / f"{name}.parquet" for name in TABLES), *listed_tables(folder)])
-    ours = derived_files(folder)
+    ours = recorded_files(folder)
     for path in (folder / name for name in (REPORT, *exports)):
         if path.exists() and path not in ours:
             yield path
@@ -111,20 +106,8 @@ def _in_the_way(folder: Path, kind: str, exports: Sequence[str]) -> Iterator[Pat
 def _replaced(folder: Path, kind: str | None) -> list[Path]:
     """The files that this kind of work replaces or removes, and that could be given as an input."""
     if kind in ("results", "a sweep"):
-        return [folder / MANIFEST, *listed_tables(folder), *derived_files(folder)]
+        return [folder / MANIFEST, *listed_tables(folder), *recorded_files(folder)]
     return report_files(folder) if kind else []
-
-
-def record(folder: Path, files: dict[str, Path]) -> None:
-    """Note that the contents of `files` are Wampimuk's, under these names in `folder`."""
-    write_record(folder, read_record(folder) | {name: file_hash(path) for name, path in files.items()})
-
-
-def note_stale_tables(folder: Path) -> None:
-    """After results are replaced, name the user's CSV files that look like exports of the earlier ones."""
-    ours, tables = exported_files(folder), [folder / f"{name}.csv" for name in ("summary", *TABLES)]
-    if left := ", ".join(path.name for path in tables if path.exists() and path not in ours):
-        log.warning(f"left as they are in {folder}, though they may describe the earlier results: {left}")
 
 
 def add_report(staged: Path, folder: Path, draw: Draw) -> None:
@@ -135,7 +118,8 @@ def add_report(staged: Path, folder: Path, draw: Draw) -> None:
     try:
         draw(staged)
     except Exception as error:
-        if (cause := _disk_error(error)) and (holds(folder) or report_files(folder)):
+        cause = _disk_error(error)
+        if cause and (holds(folder) or report_files(folder)):
             raise cause from None
         shutil.rmtree(staged / FIGURES, ignore_errors=True)
         log.warning(_no_report(folder, error))

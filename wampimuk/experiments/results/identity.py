@@ -1,11 +1,8 @@
-"""Whether stored work was made from the same world, and the same code of the user's, on whatever machine."""
+"""Whether stored work was made from the same world, on whatever machine."""
 
-import hashlib
 import io
-import sys
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -63,53 +60,3 @@ def _checks(tables: Mapping[str, pd.DataFrame], world: World) -> Iterable[bool]:
             seen = np.asarray(Image.open(io.BytesIO(png)), np.int16)
             # Shrinking an image rounds differently from one processor to another.
             yield seen.shape == pictures.shape[1:] and any(abs(seen - each).max() <= 2 for each in pictures)
-
-
-def fingerprint(value: Any) -> str:
-    """A hash of a function, class or object: its code and the values that it holds or reads, but not where it lies."""
-    return hashlib.sha256(repr(_parts(value, ())).encode()).hexdigest()
-
-
-def _parts(value: Any, within: tuple[int, ...]) -> Any:
-    def parts(*values: Any) -> list[Any]:
-        return [_parts(each, (*within, id(value))) for each in values]
-
-    if id(value) in within or value is None or isinstance(value, np.random.Generator):
-        return None
-    if isinstance(value, str | bytes | int | float | np.generic):
-        return value
-    if isinstance(value, ModuleType | World):
-        return value.digest if isinstance(value, World) else value.__name__
-    if isinstance(value, list | tuple):
-        return parts(*value)
-    if isinstance(value, set | frozenset | Mapping):
-        return sorted(parts(*(value.items() if isinstance(value, Mapping) else value)), key=repr)
-    if isinstance(value, CodeType):
-        return parts(value.co_code, value.co_consts, value.co_names)
-    if isinstance(value, type | FunctionType):
-        if _is_library(value.__module__) and within:
-            return value.__qualname__
-        if isinstance(value, type):
-            own = {name: x for name, x in vars(value).items() if name[0] != "_" or isinstance(x, FunctionType)}
-            return parts(own, value.__bases__)
-        read = {name: value.__globals__.get(name) for name in _names(value.__code__)}
-        held = [cell.cell_contents for cell in value.__closure__ or ()]
-        return parts(value.__code__, value.__defaults__, value.__kwdefaults__, held, read)
-    if inner := getattr(value, "__wrapped__", None) or getattr(value, "fget", None):
-        return parts(inner)
-    with suppress(Exception):  # what cannot be copied, such as an open file, has its type alone
-        if hasattr(value, "__array__") and (array := np.asarray(value)).dtype != object:
-            return array.shape, hashlib.sha256(array.tobytes()).hexdigest()
-        return parts(value.__reduce_ex__(4))
-    return type(value).__name__
-
-
-def _names(code: CodeType) -> set[str]:
-    return set(code.co_names).union(*(_names(each) for each in code.co_consts if isinstance(each, CodeType)))
-
-
-def _is_library(module: str) -> bool:
-    """An upgrade of one of these is no change to the user's code."""
-    package = str(module).partition(".")[0]
-    installed = "-packages" in (getattr(sys.modules.get(package), "__file__", None) or "")
-    return installed or package == "wampimuk" or package in sys.stdlib_module_names

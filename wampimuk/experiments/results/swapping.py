@@ -14,16 +14,16 @@ from typing import Any
 
 import pandas as pd
 
+from wampimuk.analysis.result import REPORT
 from wampimuk.base.ownership import file_hash, not_ours
 from wampimuk.base.progress import log
-from wampimuk.experiments.results.derived import (
+from wampimuk.experiments.results.record import (
     FIGURES,
     RECORD,
-    REPORT,
-    derived_files,
-    exported_files,
+    is_export,
     name_in,
     read_record,
+    recorded_files,
     write_record,
 )
 from wampimuk.experiments.results.tables import MANIFEST, NEXT, is_users_table, listed_tables, write_tables
@@ -43,9 +43,10 @@ def replacing(folder: Path, keep_exports: bool = False) -> Iterator[Path]:
         for table in staged.glob("*.parquet"):
             if is_users_table(folder / table.name):
                 raise not_ours(folder / table.name)
-        hashes = {path.name: file_hash(path) for path in exported_files(folder)} if keep_exports else {}
+        earlier = read_record(folder)
+        hashes = {name: earlier[name] for name in earlier if keep_exports and is_export(name)}
         hashes |= {name_in(staged, path): file_hash(path) for path in _to_record(staged)}
-        if hashes or derived_files(folder):
+        if hashes or earlier:
             write_record(staged, hashes)
         if (staged / FIGURES).is_dir():
             (folder / FIGURES).mkdir(exist_ok=True)  # now, so that what follows needs no room on the disk
@@ -67,7 +68,7 @@ def settle(folder: Path) -> None:
     if not staged.is_dir():
         return
     if (staged / RECORD).is_file():
-        _settle_derived(staged, folder)
+        _settle_recorded(staged, folder)
     for path in sorted(staged.glob("*.npz")):
         path.replace(folder / path.name)
     if (staged / MANIFEST).is_file():
@@ -79,11 +80,14 @@ def _to_record(staged: Path) -> list[Path]:
     return [*staged.glob("*.csv"), *staged.glob(f"{FIGURES}/*"), *staged.glob(REPORT)]
 
 
-def _settle_derived(staged: Path, folder: Path) -> None:
-    earlier, record, theirs = derived_files(folder), read_record(staged), []
+def _settle_recorded(staged: Path, folder: Path) -> None:
+    earlier = recorded_files(folder)
+    record = read_record(staged)
     for path in earlier:
         if name_in(folder, path) not in record:
             path.unlink()
+    edited = [name for name in read_record(folder) if name not in record and (folder / name).exists()]
+    theirs = []
     for path in _to_record(staged):
         target = folder / name_in(staged, path)
         if target in earlier or not target.exists():
@@ -95,6 +99,8 @@ def _settle_derived(staged: Path, folder: Path) -> None:
     if not record:
         (folder / RECORD).unlink()
     remove_if_empty(folder / FIGURES)
+    if edited:
+        log.warning(f"edited, so left in {folder}, though they may describe the earlier work: {', '.join(edited)}")
     if theirs:
         log.warning(f"not replaced in {folder}, as they are not known to be Wampimuk's: {', '.join(theirs)}")
 
@@ -112,7 +118,7 @@ def discard(folder: Path) -> None:
     """Remove all that Wampimuk wrote in a folder of tables, and the folder if nothing else is in it."""
     settle(folder)
     tables = [path for path in listed_tables(folder) if not is_users_table(path)]
-    for path in [*derived_files(folder), *tables, folder / RECORD, folder / MANIFEST]:
+    for path in [*recorded_files(folder), *tables, folder / RECORD, folder / MANIFEST]:
         path.unlink(missing_ok=True)
     remove_if_empty(folder / FIGURES, folder)
 

@@ -1,7 +1,6 @@
 """A folder of Parquet tables, with a JSON manifest that holds their hashes."""
 
 import json
-import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,11 +10,10 @@ import pandas as pd
 from pyarrow import ArrowException, parquet
 
 from wampimuk.base.errors import InputError
-from wampimuk.base.ownership import file_hash, format_of
-from wampimuk.base.storage import atomic, check_format, write_text
+from wampimuk.base.ownership import file_hash, manifest_of
+from wampimuk.base.storage import MANIFEST, atomic, check_format, write_text
 
 VERSION = 1
-MANIFEST = "manifest.json"
 NEXT = ".next"  # holds files that are finished, and on their way into the folder
 
 
@@ -30,22 +28,17 @@ def write_tables(staged: Path, kind: str, settings: Mapping[str, Any], tables: M
 
 
 def listed_tables(folder: Path) -> dict[Path, str]:
-    """The files that the manifest names, even if it is cut off, with as much of each hash as is left."""
-    text = (folder / MANIFEST).read_bytes() if (folder / MANIFEST).is_file() else b""
-    found = re.search(r'"tables":\s*\{([^}]*)', text.decode(errors="replace"))
-    hashes = dict(re.findall(r'"([^"]+)":\s*"([0-9a-f]*)', found[1])) if found else {}
+    """The files that the manifest lists, with their hashes."""
+    hashes = manifest_of(folder / MANIFEST).get("tables") or {}
     return {path: hashes[path.stem] for path in folder.glob("*.parquet") if path.stem in hashes}
 
 
 def is_users_table(path: Path) -> bool:
     """Whether a file in a table's place was put there by someone else, or edited. A damaged table is Wampimuk's."""
-    if not path.exists():
-        return False
-    listed, manifest = listed_tables(path.parent), path.with_name(MANIFEST)
-    if path in listed:
-        return not file_hash(path).startswith(listed[path]) and _is_readable(path)
-    # A manifest that is cut off may have lost the table's name.
-    return format_of(manifest) is None or manifest.read_bytes().rstrip().endswith(b"\n}")
+    listed = listed_tables(path.parent)
+    if path not in listed:
+        return path.exists()
+    return file_hash(path) != listed[path] and _is_readable(path)
 
 
 def _is_readable(path: Path) -> bool:
@@ -99,9 +92,11 @@ def load_tables(
     folder: Path, kind: str, only: Collection[str] | None = None
 ) -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:
     """The settings and tables that `write_tables` wrote. All tables are verified, even if `only` some are read."""
-    manifest, tables = read_manifest(folder, kind), {}
+    manifest = read_manifest(folder, kind)
     with damage_in(folder):
-        settings, hashes = dict(manifest["settings"]), manifest["tables"].items()
+        settings = dict(manifest["settings"])
+        hashes = manifest["tables"].items()
+    tables = {}
     for name, expected in hashes:
         path = current(folder, f"{name}.parquet")
         with damage_in(folder, path.name):

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from wampimuk.analysis import statistics
+from wampimuk.analysis.result import Result
 from wampimuk.analysis.results import Results
 from wampimuk.base.errors import InputError, check_choice
 
@@ -38,13 +38,19 @@ def cell_theory(results: Results) -> dict[str, Any] | None:
     return {"median": ideal.quantile(0.5), "kind": kind}
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class SweptCells:
-    settings: dict[str, Any]
-    _finished: dict[int, Results]  # without their large tables
-    _open: Callable[[int], Results]
+class SweptCells(Result):
+    """The cells stay on disk, but for the few tables that their summary needs."""
+
     folder: Path
-    _summaries: dict[float, pd.DataFrame] = field(default_factory=dict, init=False)
+
+    def __init__(
+        self, settings: dict[str, Any], finished: dict[int, Results], open_cell: Callable[[int], Results], folder: Path
+    ) -> None:
+        self.settings = settings
+        self.folder = folder
+        self._finished = finished  # without their large tables
+        self._open = open_cell
+        self._summaries: dict[float, pd.DataFrame] = {}  # by the level of their intervals
 
     @property
     def swept(self) -> list[str]:
@@ -69,7 +75,7 @@ class SweptCells:
         return self.table("runs")
 
     @cached_property
-    def tables(self) -> dict[str, pd.DataFrame]:
+    def tables(self) -> dict[str, pd.DataFrame]:  # type: ignore[override]
         """Every table of `Results`, for all finished cells together."""
         whole = {cell: self._open(cell) for cell in self._finished}
         names = dict.fromkeys(name for results in whole.values() for name in results.tables)
@@ -79,7 +85,8 @@ class SweptCells:
         """The summary, or one of `tables` without keeping the others in memory."""
         if name == "summary":
             return self.summary()
-        frames, names = {}, {"summary"}
+        frames = {}
+        names = {"summary"}
         for cell, results in self._finished.items():
             tables = (results if name in results.tables else self._open(cell)).tables
             frames[cell] = tables.get(name)
@@ -107,7 +114,8 @@ class SweptCells:
         points = [set(each.tables["forced_choice"]["trial"]) for each in tested if "trials" not in each.settings]
         after = max(set.intersection(*points)) if points else None
         for cell, results in self._finished.items():
-            limit, theory = results.settings["options"]["max_trials"], results.settings["theory"] or {}
+            limit = results.settings["options"]["max_trials"]
+            theory = results.settings["theory"] or {}
             baseline = self._finished.get(self.settings["cells"][cell]["baseline"])
             frame = results.summary(level)
             if "trials" not in results.settings:

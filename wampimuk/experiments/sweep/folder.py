@@ -7,8 +7,6 @@ import hashlib
 import json
 import shutil
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +14,9 @@ from wampimuk.analysis.results import Results
 from wampimuk.base.errors import InputError
 from wampimuk.base.ownership import not_ours
 from wampimuk.base.progress import log
-from wampimuk.experiments.results.derived import report_files
-from wampimuk.experiments.results.folders import CELLS, REPLACEMENT, add_report, holds, note_stale_tables
-from wampimuk.experiments.results.stored import draw, load_cell, load_sweep
+from wampimuk.experiments.results.folders import CELLS, REPLACEMENT, add_report, holds
+from wampimuk.experiments.results.record import report_files
+from wampimuk.experiments.results.stored import load_cell, load_sweep
 from wampimuk.experiments.results.swapping import discard, remove_if_empty, replacing, save_tables
 from wampimuk.experiments.results.tables import (
     damage_in,
@@ -34,14 +32,17 @@ from wampimuk.experiments.sweep.study import first_change
 
 class SweepFolder:
     def __init__(self, folder: Path) -> None:
-        self.folder, self._aside = folder, folder / REPLACEMENT
+        self.folder = folder
+        self._aside = folder / REPLACEMENT
         self.replaces = False  # the sweep under way has yet to take the place of an earlier one
 
     def reopen(self, study: Mapping[str, list[Any]]) -> dict[str, Any] | None:
         """The settings of the sweep to resume: an unfinished replacement with this study, or else the folder's own."""
-        if has_manifest(self._aside) and not first_change((settings := _settings(self._aside))["study"], study):
-            self.replaces = True
-            return settings
+        if has_manifest(self._aside):
+            settings = _settings(self._aside)
+            if not first_change(settings["study"], study):
+                self.replaces = True
+                return settings
         return _settings(self.folder) if has_manifest(self.folder) else None
 
     def has(self, cell: dict[str, Any]) -> bool:
@@ -49,17 +50,20 @@ class SweepFolder:
         try:
             return load_cell(self.folder, cell) is not None
         except InputError as error:
-            if edited := next(filter(is_users_table, listed_tables(self.folder / CELLS / cell["folder"])), None):
-                raise not_ours(edited) from error
+            place = self.folder / CELLS / cell["folder"]
+            if not holds(place):  # without its manifest, nothing says which of the files there are Wampimuk's
+                raise InputError(f"{error}. Remove that folder, and its cell is run again") from error
+            for path in listed_tables(place):
+                if is_users_table(path):
+                    raise not_ours(path) from error
             log.warning(f"{error}; that cell counts as unfinished")
             return False
 
     def start(self, settings: dict[str, Any], cells: Sequence[dict[str, Any]]) -> None:
         """Cells' folders carry a hash of the whole study and of the cells already there, so no two sweeps mix."""
         self.replaces = has_manifest(self.folder)
+        self._discard_cells(_cell_folders(self._aside) - _cell_folders(self.folder))  # of an abandoned replacement
         shutil.rmtree(self._aside, ignore_errors=True)
-        with suppress(InputError):  # a damaged manifest does not say which cells are its own
-            self._discard_other_cells()
         present = sorted(path.name for path in self.folder.glob(f"{CELLS}/*"))
         stamp = hashlib.sha256(json.dumps([settings, present]).encode()).hexdigest()[:8]
         for number, cell in enumerate(cells):
@@ -81,21 +85,27 @@ class SweepFolder:
 
     def take_over(self, sweep: Sweep) -> None:
         """Put a finished replacement, with its report, in the earlier sweep's place."""
+        earlier = _cell_folders(self.folder) - _cell_folders(self._aside)
         with replacing(self.folder) as staged:
             write_tables(staged, "sweep", sweep.settings, {})
-            add_report(staged, self.folder, partial(draw, sweep))
+            add_report(staged, self.folder, sweep.write_report)
         shutil.rmtree(self._aside)
-        self._discard_other_cells()
-        note_stale_tables(self.folder)
+        self._discard_cells(earlier)
 
-    def _discard_other_cells(self) -> None:
-        """Remove the cells that the folder's manifest does not name."""
-        own = {cell["folder"] for cell in _settings(self.folder)["cells"]}
-        for path in self.folder.glob(f"{CELLS}/[0-9]*-" + "[0-9a-f]" * 8):
-            if path.name not in own:
+    def _discard_cells(self, names: set[str]) -> None:
+        for path in self.folder.glob(f"{CELLS}/*"):
+            if path.name in names:
                 if holds(path) == "results":
                     discard(path)
                 remove_if_empty(path)
+
+
+def _cell_folders(folder: Path) -> set[str]:
+    """Those that the manifest in `folder` lists: none, if it is absent or damaged."""
+    try:
+        return {cell["folder"] for cell in _settings(folder)["cells"]}
+    except InputError:
+        return set()
 
 
 def _settings(folder: Path) -> dict[str, Any]:

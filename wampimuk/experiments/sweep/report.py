@@ -4,11 +4,11 @@ import math
 from pathlib import Path
 from typing import Any
 
+from wampimuk.analysis.printing import with_interval
 from wampimuk.analysis.reports.page import Page
 from wampimuk.analysis.reports.summaries import Table, show_interval, show_ratio, show_trials
 from wampimuk.experiments.sweep import plots
-from wampimuk.experiments.sweep.cells import NAMED, as_text
-from wampimuk.experiments.sweep.results import Sweep
+from wampimuk.experiments.sweep.cells import NAMED, SweptCells, as_text
 
 _INTRODUCTION = (
     "A trial is one scene with one utterance, and a lifetime is one learner's run of trials from an empty lexicon. "
@@ -22,44 +22,43 @@ _SPEED_UP = (
 _SHOWN_CELLS = 2000
 
 
-def cells_table(sweep: Sweep, rows: list[dict[str, Any]]) -> Table:
+def cells_table(sweep: SweptCells, rows: list[dict[str, Any]]) -> Table:
     """The rows of `Sweep.summary`, for people. Names show their placeholders' values, so those get no column."""
     cells = sweep.settings["cells"]
     varied = [key for key in NAMED if len({cell["values"][key] for cell in cells}) > 1 and key != "agent"]
     keys = [*varied, *plots.plain_settings(sweep), "agent"]
     compared = any(cell["baseline"] != number for number, cell in enumerate(cells))
     header = [*(key.replace("_", " ") for key in keys), "median", "95% interval", "theory"]
-    header += [f"speed-up over {sweep.baseline}"] * compared
     tested = any("accuracy" in row for row in rows)
-    header += ["accuracy (95% interval)", "after trials"] * tested
+    if compared:
+        header.append(f"speed-up over {sweep.baseline}")
+    if tested:
+        header += ["accuracy (95% interval)", "after trials"]
     table = []
     for row in rows:
-        values, limit = cells[row["cell"]]["values"], row["limit"]
-        kind = row["theory_kind"]
-        ratio = show_ratio(row["speed_up"], row["speed_up_low"], row["speed_up_high"])
-        table.append(
-            [
-                *("-" if values[key] is None else as_text(values[key]) for key in keys),
-                show_trials(row["median"], row["least_median"]),
-                show_interval(row["median_low"], row["median_high"], limit),
-                f"{row['theory']:,.0f} ({kind})" if isinstance(kind, str) else "-",
-                *["1" if cells[row["cell"]]["baseline"] == row["cell"] else ratio] * compared,
-                *(_accuracy(row) if tested else ()),
-                row["censored"],
-            ]
-        )
+        cell = cells[row["cell"]]
+        line = ["-" if cell["values"][key] is None else as_text(cell["values"][key]) for key in keys]
+        line.append(show_trials(row["median"], row["least_median"]))
+        line.append(show_interval(row["median_low"], row["median_high"], row["limit"]))
+        line.append(f"{row['theory']:,.0f} ({row['theory_kind']})" if isinstance(row["theory_kind"], str) else "-")
+        if compared:
+            is_baseline = cell["baseline"] == row["cell"]
+            line.append("1" if is_baseline else show_ratio(row["speed_up"], row["speed_up_low"], row["speed_up_high"]))
+        if tested:
+            line += _accuracy(row)
+        table.append([*line, row["censored"]])
     return [*header, "censored"], table
 
 
 def _accuracy(row: dict[str, Any]) -> tuple[str, str]:
     if math.isnan(row["accuracy"]):
         return "-", "-"
-    interval = f" ({row['accuracy_low']:.3f} to {row['accuracy_high']:.3f})" * math.isfinite(row["accuracy_low"])
-    return f"{row['accuracy']:.3f}{interval}", f"{row['accuracy_after']:,.0f}"
+    return with_interval(row["accuracy"], row["accuracy_low"], row["accuracy_high"]), f"{row['accuracy_after']:,.0f}"
 
 
-def write_sweep_report(sweep: Sweep, folder: Path) -> Path:
-    rows, settings = sweep.summary().to_dict("records"), sweep.settings
+def write_sweep_report(sweep: SweptCells, folder: Path) -> Path:
+    rows = sweep.summary().to_dict("records")
+    settings = sweep.settings
     page = Page(folder, "How learning time changes with the settings")
     page.paragraph(_INTRODUCTION)
     if sweep.missing:
@@ -79,7 +78,9 @@ def write_sweep_report(sweep: Sweep, folder: Path) -> Path:
         "hearing is enough, and exists for a fixed mix of situations with one name a trial: it predicts the fast "
         "learner, and is a lower bound for the others. A censored lifetime was stopped, and counts as longer."
     )
-    page.table(header, table, caption + f" These are the first {_SHOWN_CELLS:,} cells." * (len(rows) > _SHOWN_CELLS))
+    if len(rows) > _SHOWN_CELLS:
+        caption += f" These are the first {_SHOWN_CELLS:,} cells."
+    page.table(header, table, caption)
     page.table(
         ["world", "source", "words", "situations"],
         [
@@ -93,16 +94,22 @@ def write_sweep_report(sweep: Sweep, folder: Path) -> Path:
     return page.write()
 
 
-def _section(page: Page, sweep: Sweep, rows: list[dict[str, Any]], key: str) -> None:
-    setting, cells = key.replace("_", " "), sweep.settings["cells"]
-    if not (rows := [row for row in rows if cells[row["cell"]]["values"][key] is not None]):
+def _section(page: Page, sweep: SweptCells, rows: list[dict[str, Any]], key: str) -> None:
+    cells = sweep.settings["cells"]
+    rows = [row for row in rows if cells[row["cell"]]["values"][key] is not None]
+    if not rows:
         return
-    page.heading(f"By {setting}")
+    setting = key.replace("_", " ")
     kinds = {row["theory_kind"] for row in rows}
+    censored = any(row["censored"] for row in rows)
+    page.heading(f"By {setting}")
     caption = _TIME.format(setting=setting)
-    caption += " Dashed lines and crosses are theory." * bool(kinds & {"exact", "approximate"})
-    caption += " Dotted lines and dashes are a lower bound: an ideal learner under the same mix." * ("bound" in kinds)
-    caption += " A hollow triangle marks a median beyond the limit of trials." * any(row["censored"] for row in rows)
+    if kinds & {"exact", "approximate"}:
+        caption += " Dashed lines and crosses are theory."
+    if "bound" in kinds:
+        caption += " Dotted lines and dashes are a lower bound: an ideal learner under the same mix."
+    if censored:
+        caption += " A hollow triangle marks a median beyond the limit of trials."
     _figure(page, f"time-by-{key}", caption, plots.grid_of(sweep, rows, key, "median"), "median")
     if grid := plots.grid_of(sweep, rows, key, "accuracy"):
         caption = f"Forced-choice accuracy against {setting}, with 95% intervals. The table says after how many trials."
@@ -110,10 +117,8 @@ def _section(page: Page, sweep: Sweep, rows: list[dict[str, Any]], key: str) -> 
 
     if grid := plots.grid_of(sweep, rows, key, "speed_up"):
         caption = _SPEED_UP.format(setting=setting, baseline=sweep.baseline)
-        caption += (
-            " Where a median is censored, a hollow triangle marks the bound that is known, if there is one."
-            * any(row["censored"] for row in rows)
-        )
+        if censored:
+            caption += " Where a median is censored, a hollow triangle marks the bound that is known, if there is one."
         _figure(page, f"speed-up-by-{key}", caption, grid, "speed_up")
 
 

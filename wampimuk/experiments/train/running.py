@@ -3,7 +3,6 @@
 import copy
 import math
 import shutil
-import sys
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
@@ -19,18 +18,18 @@ from wampimuk.agents.rl.agent import agent_for
 from wampimuk.agents.rl.policy import FILE_NAME, read_policy, write_policy
 from wampimuk.analysis import statistics
 from wampimuk.analysis.reports.summaries import show_trials
+from wampimuk.analysis.result import REPORT
 from wampimuk.base import limits
 from wampimuk.base.errors import InputError, check_fraction, check_number, check_whole
 from wampimuk.base.keywords import LearnerSpec, Overwrite, Seed, spelled_out
 from wampimuk.base.progress import log, progress, track
-from wampimuk.base.specs import label
+from wampimuk.base.specs import label, parameters
 from wampimuk.base.storage import atomic, load_arrays, save_arrays
 from wampimuk.envs.gym.vector import WordLearningVectorEnv
 from wampimuk.envs.options import Options, Settings
 from wampimuk.envs.scene_size import with_scene_size
-from wampimuk.experiments.results.derived import REPORT
 from wampimuk.experiments.results.folders import CHECKPOINT, REPLACEMENT, Draw, add_report, claim, holds, try_to_publish
-from wampimuk.experiments.results.identity import fingerprint, same_world
+from wampimuk.experiments.results.identity import same_world
 from wampimuk.experiments.results.swapping import replacing, settle
 from wampimuk.experiments.simulate.engines import Job
 from wampimuk.experiments.train.report import write_report
@@ -112,13 +111,12 @@ def train(
             **options.plain(),
             "world_hashes": [each.digest for each in worlds.examples],
         }
-        # Before training, which may change what they hold. Python's bytecode differs from one version to the next.
-        own = {"reward": options.reward, "learner": learner if _is_built_in(learner, made_learner) else made_learner}
-        code = {sys.implementation.cache_tag: {name: fingerprint(each) for name, each in own.items()}}
+        # A name carries its parameters, and an object does not. They are read now, as training may change them.
+        own = {} if isinstance(learner, str | type) else parameters(learner)
         trainer = Trainer(
             WordLearningVectorEnv(COPIES, worlds.source, made_learner, options), seed, gamma, learning_rate
         )
-        rows = _resume(trainer, home, recipe, worlds, code) if resume else []
+        rows = _resume(trainer, home, recipe, worlds, own) if resume else []
         judge = _Judge(worlds, copy.deepcopy(made_learner), options, runs, rows)
         # Closest together at the start, where the policy changes most.
         judged_at = {max(k, math.ceil(updates * k**2 / evaluations**2)) for k in range(1, evaluations + 1)}
@@ -133,7 +131,7 @@ def train(
                     if update in judged_at:
                         judge.evaluate(agent_for(policy), trainer.steps)
                     arrays, state = trainer.state()
-                    stored = {"recipe": recipe, "state": state, "evaluations": rows, "code": code, "hashed": "inputs"}
+                    stored = {"recipe": recipe, "state": state, "evaluations": rows, "learner": own, "hashed": "inputs"}
                     stored["release"] = wampimuk.__version__
                     with replacing(home) as staged:  # any report goes, as it describes an earlier policy
                         write_policy(policy, staged / FILE_NAME)
@@ -174,11 +172,7 @@ def _finish(out: Path, home: Path, draw: Draw | None) -> Path | None:
     return out / REPORT if (out / REPORT).exists() else None
 
 
-def _is_built_in(spec: Any, learner: Any) -> bool:
-    return isinstance(spec, str) and type(learner).__module__.startswith("wampimuk.")
-
-
-def _resume(trainer: Any, out: Path, recipe: dict[str, Any], worlds: TrainingWorlds, code: dict[str, Any]) -> list[Any]:
+def _resume(trainer: Any, out: Path, recipe: dict[str, Any], worlds: TrainingWorlds, own: dict[str, Any]) -> list[Any]:
     """Restore the trainer, and return the evaluations so far."""
     arrays, stored = load_arrays(out / CHECKPOINT, "checkpoint", _CHECKPOINT_VERSION)
     refusal = f"cannot resume: the training in {out} had"
@@ -188,9 +182,8 @@ def _resume(trainer: Any, out: Path, recipe: dict[str, Any], worlds: TrainingWor
     for world, digest in zip(worlds.examples, stored["recipe"]["world_hashes"], strict=True):
         if not same_world(stored | {"name": world.name, "sha256": digest}, world):
             raise InputError(f"{refusal} another version of this world")
-    for name, digest in stored.get("code", {}).get(python := sys.implementation.cache_tag, {}).items():
-        if digest != code[python][name]:
-            raise InputError(f"{refusal} another {name} called {recipe[name]}: its code or its values differ")
+    if stored.get("learner", own) != own:
+        raise InputError(f"{refusal} another learner called {recipe['learner']}: {stored['learner']}, not {own}")
     trainer.restore(arrays, stored["state"])
     if stored.get("release") == wampimuk.__version__:
         return stored["evaluations"]

@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, suppress
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -21,7 +20,7 @@ from wampimuk.envs.worlds.loading import is_generator, load_world
 from wampimuk.envs.worlds.world import World
 from wampimuk.experiments.results.folders import claim, holds, try_to_publish
 from wampimuk.experiments.results.identity import EVIDENCE, describe_world, same_world
-from wampimuk.experiments.results.stored import draw, load_cell, package_versions
+from wampimuk.experiments.results.stored import load_cell, package_versions
 from wampimuk.experiments.simulate.running import make_observers, simulate
 from wampimuk.experiments.sweep.cells import as_text
 from wampimuk.experiments.sweep.folder import SweepFolder
@@ -76,7 +75,7 @@ def sweep(
         tasks = [_task(number, cell["values"], plan) for number, cell in enumerate(cells)]
         inputs: dict[str, Any] = {
             "worlds": {key: describe_world(world) for key, world in worlds.items()},
-            "files": _vet(tasks, worlds),
+            "files": _check_tasks(tasks, worlds),
         }
         tasks = [task for task in tasks if task.cell not in finished]
         if old:
@@ -97,7 +96,7 @@ def sweep(
             if not result.missing:
                 place.take_over(result)
         elif len(result.missing) < len(cells):
-            report(result, folder)
+            try_to_publish(folder, result.write_report)
     if refused:
         first = min(refused)
         where = ", ".join(f"{key} {as_text(x)}" for key, x in part(cells[first]["values"], result.swept).items())
@@ -108,13 +107,10 @@ def sweep(
     return result
 
 
-def report(result: Sweep, folder: Path) -> None:
-    try_to_publish(folder, partial(draw, result))
-
-
 def _check_release(folder: Path, old: dict[str, Any], finished: int) -> None:
     """Releases differ in their rules and defaults, so only the one that began a sweep adds cells to it."""
-    began, cells = old["versions"]["wampimuk"], len(old["cells"])
+    began = old["versions"]["wampimuk"]
+    cells = len(old["cells"])
     if began == wampimuk.__version__:
         return
     cause = f"Wampimuk {began} began the sweep in {folder}, and this is {wampimuk.__version__}, whose rules may differ"
@@ -173,13 +169,16 @@ def _task(number: int, values: dict[str, Any], study: Study) -> Task:
     return Task(number, _world_key(values), {"agents": {values["agent"]: agent}, **arguments}, modules)
 
 
-def _vet(tasks: Sequence[Task], worlds: dict[str, World]) -> dict[str, str]:
+def _check_tasks(tasks: Sequence[Task], worlds: dict[str, World]) -> dict[str, str]:
     """Meet most mistakes before any cell runs, and return a hash of each policy and each module of the user's."""
-    files, seen = {}, set()
+    files = {}
+    seen = set()
     find_modules_in(tasks[0].modules)
     for task in tasks:
-        world, options = worlds[task.world], registry.make_options(part(task.arguments, OPTIONS))[0]
-        [(name, spec)], learner = task.arguments["agents"].items(), task.arguments["learner"]
+        world = worlds[task.world]
+        options = registry.make_options(part(task.arguments, OPTIONS))[0]
+        [(name, spec)] = task.arguments["agents"].items()
+        learner = task.arguments["learner"]
         options = with_scene_size(options, task.arguments.get("scene_size"), world, [registry.make_learner(learner)])
         make_observers(Drawn(world, options), None, task.arguments["runs"], **part(task.arguments, KEEPING))
         if (spec, options) not in seen:  # in one world only: making an agent may mean solving the world's programme
@@ -190,7 +189,8 @@ def _vet(tasks: Sequence[Task], worlds: dict[str, World]) -> dict[str, str]:
             files[f"the learner {learner}"] = _source(learner)
             if options.max_trials is None and "trials" not in task.arguments:
                 check_learnable(made, world, options)
-        if registry.is_own_reward(reward := task.arguments.get("reward", "")):
+        reward = task.arguments.get("reward", "")
+        if registry.is_own_reward(reward):
             files[f"the reward {reward}"] = _source(reward)
         seen |= {(spec, options), (learner, task.world, options)}
     return {name: file_hash(path) for name, path in files.items() if path}
@@ -217,7 +217,8 @@ def _run(
 ) -> dict[int, InputError]:
     """Run and store the tasks, and return the cells that were refused."""
     noted: set[str] = set()
-    refused, kept = {}, len(cells) - len(tasks)
+    refused = {}
+    kept = len(cells) - len(tasks)
 
     def state() -> str:
         state = f"{kept:,} of the {len(cells):,} cells are kept in {place.folder}"
@@ -235,7 +236,8 @@ def _run(
                 if isinstance(results, InputError):
                     refused[cell] = results
                     continue
-                if (theirs := results.settings["versions"]["wampimuk"]) != wampimuk.__version__:
+                theirs = results.settings["versions"]["wampimuk"]
+                if theirs != wampimuk.__version__:
                     raise InputError(f"a worker has Wampimuk {theirs}, and this is {wampimuk.__version__}")
                 place.keep(cells[cell], results)
                 kept += 1
