@@ -1,29 +1,48 @@
 from .agents.agent import Agent as Agent, AgentTraits as AgentTraits, View as View, Visit as Visit  # noqa: I001
 from .agents.choosers.fixed import FixedMix as FixedMix
-from .agents.learners.crossmodal import Crossmodal as Crossmodal
+from .agents.learners.accumulator import Accumulator as Accumulator
+from .agents.learners.cooccurrence import Cooccurrence as Cooccurrence
+from .agents.learners.crossmodal import Crossmodal as Crossmodal, Shuffled as Shuffled
+from .agents.learners.cues import is_heeded as is_heeded, pick as pick, weight as weight
+from .agents.learners.eliminative import Eliminative as Eliminative
+from .agents.learners.fast import Fast as Fast
+from .agents.learners.fazly import Fazly as Fazly
+from .agents.learners.integrated import Integrated as Integrated
+from .agents.learners.memory.associations import Associations as Associations, TableLearner as TableLearner
+from .agents.learners.memory.associations import empty_associations as empty_associations, find_link as find_link
+from .agents.learners.memory.associations import said_before as said_before, strengthen as strengthen
+from .agents.learners.propose_verify import ProposeVerify as ProposeVerify
+from .agents.learners.pursuit import Pursuit as Pursuit
+from .agents.learners.referential import Referential as Referential
+from .agents.learners.uncertainty import Uncertainty as Uncertainty
 from .agents.rl.adapter import to_sb3 as to_sb3
 from .agents.rl.conversion import save_policy as save_policy
 from .agents.rl.loading import load_policy as load_policy
 from .analysis.result import Result as Result
 from .analysis.results import Results as Results
-from .analysis.theory.distribution import LearningTime as LearningTime
 from .base.errors import InputError as InputError
 from .datasets.images import read_images as read_images
 from .envs.asking.asker import Asker as Asker, Sight as Sight
-from .envs.core.observer import Glimpse as Glimpse, Observer as Observer
+from .envs.cloning import clone as clone
+from .envs.core.observer import Glimpse as Glimpse, Observer as Observer, Strengths as Strengths
 from .envs.learner import CompiledLearner as CompiledLearner, Learner as Learner, LearnerTraits as LearnerTraits
 from .envs.learner import Setting as Setting, Trial as Trial, Trials as Trials, believe as believe
+from .base.sampling import below as below, stream as stream, uniform as uniform
+from .envs.theory.conditions import Conditions as Conditions
+from .envs.theory.distribution import LearningTime as LearningTime
+from .envs.theory.interface import Jumps as Jumps, Theory as Theory, TimeBounds as TimeBounds
 from .envs.trials.source import Block as Block, Gold as Gold, Source as Source
 from .envs.worlds.loading import load_world as load_world
 from .envs.worlds.world import World as World
 from .experiments.childhoods import childhood as childhood
+from .experiments.conformance.checking import check_learner as check_learner
 from .experiments.design import design as design
 from .experiments.evaluation import evaluate as evaluate
 from .experiments.fitting import fit as fit
 from .experiments.predictions import plan as plan, theory as theory
 from .experiments.results.exporting import export as export
 from .experiments.results.stored import load_results as load_results, report as report, save_results as save_results
-from .experiments.simulate.running import simulate as simulate
+from .experiments.simulate.simulation import simulate as simulate
 from .experiments.sweep.grid import sweep as sweep
 from .experiments.sweep.results import Sweep as Sweep
 from .experiments.talk.running import lexicon as lexicon

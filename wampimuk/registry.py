@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from wampimuk.base.errors import InputError, check_choice
 from wampimuk.base.specs import build, parse_spec
+from wampimuk.envs.cloning import construct, detach
 from wampimuk.envs.options import Loading, Options, Settings
 from wampimuk.envs.worlds.loading import load_world
 from wampimuk.envs.worlds.world import World
@@ -80,7 +81,11 @@ def make_agent(spec: Any, world: World, options: Options, learner: Any = None) -
     else:
         name, settings = parse_spec(spec)
         entry = AGENTS[check_choice("agent", name, AGENTS)]
-        given = [world] * entry.gets_world + [options, learner] * entry.gets_learner
+        given: list[Any] = []
+        if entry.gets_world:
+            given.append(world)
+        if entry.gets_learner:
+            given += [options, learner]
         agent = build(name, _built_in(entry.maker), settings, *given)
     return Chooser(_check_methods("an agent", agent, "act"), options).agent
 
@@ -93,23 +98,21 @@ def knows(spec: Any, chooser: "Chooser") -> str:
 
 def make_learner(spec: Any) -> "Learner | CompiledLearner":
     """A learner, named in the same ways as an agent. Besides its own options it takes `choice` and `lapse`."""
-    from wampimuk.agents.learners import choice
     from wampimuk.envs.learner import CompiledLearner
 
-    if not isinstance(spec, str):
-        learner = spec
-    else:
-        module, _, rest = spec.partition(":") if is_own(spec, LEARNERS) else ("", "", spec)
-        name, settings = parse_spec(rest)
-        own = module and find_own("learner", f"{module}:{name}")
-        maker = own or _built_in(LEARNERS[check_choice("learner", name, LEARNERS)])
-        shared = settings.keys() & set(choice.KEYS) - inspect.signature(maker).parameters.keys()
-        choosing = choice.checked({key: settings.pop(key) for key in shared})
-        learner = build(name, maker, settings)
-        if choosing:
-            learner._choosing = choosing
-    learner = _check_methods("a learner", learner, "reset")
+    learner = _check_methods("a learner", construct(*find_learner(spec)) if isinstance(spec, str) else spec, "reset")
+    detach(learner)
     return learner if isinstance(learner, CompiledLearner) else _check_methods("a learner", learner, "learn")
+
+
+def find_learner(spec: str) -> tuple[Callable[..., Any], dict[str, Any], str]:
+    """The class that a spec names, the settings that it gives, and its name without those."""
+    if is_own(spec, LEARNERS):
+        module, _, rest = spec.partition(":")
+        name, settings = parse_spec(rest)
+        return find_own("learner", f"{module}:{name}"), settings, f"{module}:{name}"
+    name, settings = parse_spec(spec)
+    return _built_in(LEARNERS[check_choice("learner", name, LEARNERS)]), settings, name
 
 
 def make_asker(spec: Any) -> Any:
@@ -218,7 +221,8 @@ def _parts(world: Any, learner: Any, settings: dict[str, Any]) -> tuple[Any, "Le
     from wampimuk.envs.scene_size import with_scene_size
 
     options, reading = make_options(settings)
-    source, learner = loaded(world, reading), make_learner(learner)
+    source = loaded(world, reading)
+    learner = make_learner(learner)
     options = with_scene_size(options, settings.get("scene_size"), source, [learner])
     if settings.get("scene_size") is None and isinstance(source, World):
         check_luck(learner, source, options, refuse=False)  # an episode that is truncated is still of use
@@ -264,7 +268,7 @@ def _fixed_task(name: str, settings: Mapping[str, Any]) -> tuple[Any, ...]:
     task = LADDER[check_choice("task", name, LADDER)]
     if settings:
         raise InputError(f"{name} is scored as it stands, so it takes no {next(iter(settings))}: use WordLearning-v0")
-    return task.yardstick, *task_parts(task)
+    return task.normalisation, *task_parts(task)
 
 
 def make_task_env(task: str, render_mode: str | None = None, pad: int | None = None, **settings: Any) -> "TaskEnv":
@@ -283,8 +287,8 @@ def make_task_vector_env(
 ) -> "TaskVectorEnv":
     from wampimuk.envs.gym.tasks import TaskVectorEnv
 
-    yardstick, *parts = _fixed_task(task, settings)
-    return TaskVectorEnv(yardstick, num_envs, *parts, render_mode, max_episode_steps, pad)
+    normalisation, *parts = _fixed_task(task, settings)
+    return TaskVectorEnv(normalisation, num_envs, *parts, render_mode, max_episode_steps, pad)
 
 
 def _asking_parts(world: Any, learner: Any, agent: Any, settings: dict[str, Any]) -> tuple[Any, ...]:
@@ -300,7 +304,8 @@ def _asking_parts(world: Any, learner: Any, agent: Any, settings: dict[str, Any]
     loading = {key: settings.pop(key) for key in Loading.__annotations__ if key in settings}
     world = load_world(world, **loading)
     defaults = {"reward": "count", "learnable": world.whole}
-    options, learner = make_options(defaults | settings)[0], make_learner(learner)
+    options = make_options(defaults | settings)[0]
+    learner = make_learner(learner)
     options = with_scene_size(options, settings.get("scene_size"), world, [learner], points=True)
     check_learnable(learner, world, options)
     chooser = Chooser(make_agent(agent, world, options, learner), options)
@@ -313,12 +318,14 @@ def _asking_parts(world: Any, learner: Any, agent: Any, settings: dict[str, Any]
 _ASKING_WORLD = "permuted:words=100,situations=10"
 
 
-def _asking_yardstick(*given: Any) -> Any:
+def _asking_normalisation(*given: Any) -> Any:
     """Only the environment as it comes has a score."""
     from wampimuk.envs.gym.tasks import ASKING
 
     usual: tuple[Any, ...] = _ASKING_WORLD, ASKING.learner, "passive", {}
-    return ASKING.yardstick if all(type(a) is type(b) and a == b for a, b in zip(given, usual, strict=True)) else None
+    return (
+        ASKING.normalisation if all(type(a) is type(b) and a == b for a, b in zip(given, usual, strict=True)) else None
+    )
 
 
 def make_asking_env(
@@ -331,7 +338,7 @@ def make_asking_env(
     from wampimuk.envs.gym.asking import AskingEnv
 
     env = AskingEnv(*_asking_parts(world, learner, agent, dict(settings)), render_mode)
-    env.yardstick = _asking_yardstick(world, learner, agent, settings)
+    env.normalisation = _asking_normalisation(world, learner, agent, settings)
     return env
 
 
@@ -348,5 +355,5 @@ def make_asking_vector_env(
 
     mix, *parts = _asking_parts(world, learner, agent, dict(settings))
     envs = AskingVectorEnv(mix, num_envs, *parts, render_mode, max_episode_steps)
-    envs.yardstick = _asking_yardstick(world, learner, agent, settings)
+    envs.normalisation = _asking_normalisation(world, learner, agent, settings)
     return envs

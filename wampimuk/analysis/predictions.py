@@ -69,7 +69,7 @@ def _meanings_of_times(theory: Any, epsilon: float, pace: float) -> dict[str, st
     share = f"{100 * (1 - epsilon):g}% of learners"
     distribution = theory.distribution
     quantile = "exact" if distribution.exact else "approximate"
-    moments = "approximate" if hasattr(distribution, "accrual") and distribution.accrual.growth else "exact"
+    moments = "exact" if distribution.exact_moments else "approximate"
     return {
         "words": "",
         "situations": "",

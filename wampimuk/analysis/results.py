@@ -10,14 +10,13 @@ from wampimuk.analysis.lifetimes import Lifetimes
 from wampimuk.analysis.printing import Block
 from wampimuk.analysis.reports import accuracy, first_guesses, plots, simulation, summaries
 from wampimuk.analysis.reports.page import axes_for
-from wampimuk.analysis.result import Result
 from wampimuk.base.errors import check_choice
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-class Results(Lifetimes, Result):
+class Results(Lifetimes):
     """What `simulate` and `load_results` return. docs/formats.md describes each table."""
 
     kind = "results"

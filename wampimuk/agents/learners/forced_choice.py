@@ -4,8 +4,8 @@ import numpy as np
 
 from wampimuk.agents.learners.choice import Rule, chain, chance, weigh_up
 from wampimuk.base.compiled import compiled
+from wampimuk.base.sampling import uniform
 from wampimuk.envs.core.observer import Strengths
-from wampimuk.envs.trials.sampling import uniform
 
 _TESTS = 2000  # the fewest that are drawn at a look, over all the words
 
@@ -15,19 +15,22 @@ def forced_choice(table: Strengths, referents: np.ndarray, alternatives: int, co
 
     Ties are split. There are `count` objects. Words with a referent of -1, or past the last, are left out.
     """
-    named = (table.words < len(referents)) & (table.values > 0)
-    words, values = table.words[named], table.values[named]
+    named = (table.words < len(referents)) & (table.values != 0)
+    words = table.words[named]
+    values = table.values[named]
     right = table.objects[named] == referents[words]
     own = np.zeros(len(referents))
     own[words[right]] = values[right]
-    above = np.bincount(words[values > own[words]], minlength=len(own))
-    level = np.where(own > 0, np.bincount(words[values == own[words]], minlength=len(own)), count - above)
+    zeros = count - np.bincount(words, minlength=len(own))
+    above = np.bincount(words[values > own[words]], minlength=len(own)) + np.where(own < 0, zeros, 0)
+    level = np.bincount(words[values == own[words]], minlength=len(own)) + np.where(own == 0, zeros, 0)
 
     # within[m] is the chance that all the alternatives lie among m given objects. The strongest alternative is in the
     # referent's tied group if all lie in or under that group, but not all under it; each member has the same chance.
     sizes = np.arange(count, 0, -1)
     within = np.cumprod(np.append(1, np.maximum(sizes - alternatives, 0) / sizes))[::-1]
-    above, level = above[referents >= 0], level[referents >= 0]
+    above = above[referents >= 0]
+    level = level[referents >= 0]
     return (within[count - above] - within[count - above - level]) / level * count / alternatives
 
 
@@ -37,11 +40,16 @@ def drawn_choice(
 ) -> float:
     """The mean accuracy under any rule. The alternatives are drawn, so it is exact only where all are offered."""
     last, before = chain(table.words, words)
-    tested, strengths = np.flatnonzero(referents >= 0), np.empty(alternatives)
-    draws, total = 1 if alternatives == count else -(-_TESTS // len(tested)), 0.0
+    tested = np.flatnonzero(referents >= 0)
+    strengths = np.empty(alternatives)
+    draws = 1 if alternatives == count else -(-_TESTS // len(tested))
+    total = 0.0
     for word in tested:
         for _ in range(draws):
-            strengths[0], shown, left, k = 0.0, 1, count - 1, last[word]
+            strengths[0] = 0.0
+            shown = 1
+            left = count - 1
+            k = last[word]
             while k >= 0:
                 if table.objects[k] == referents[word]:
                     strengths[0] = table.values[k]

@@ -4,15 +4,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wampimuk.base.compiled import Closure, inline, invoke
+from wampimuk.base.compiled import inline
 from wampimuk.base.errors import InputError
+from wampimuk.base.sampling import below, uniform
 from wampimuk.envs.asking.asker import ASKED, CLAIMS, LACKING, SIGHTS, Asker, asker_turn
+from wampimuk.envs.core.closure import Closure, invoke
 from wampimuk.envs.core.loop import LifetimeArrays
 from wampimuk.envs.learner import NO_ANSWER, LearnerTraits, Setting
 from wampimuk.envs.options import Options
 from wampimuk.envs.trials.drawn import Drawn
 from wampimuk.envs.trials.layout import CUED, HEAD, OBJECTS, SCENE_LENGTH, TARGET, THINGS, WEIGHTS
-from wampimuk.envs.trials.sampling import below, uniform
 from wampimuk.envs.worlds.world import World
 
 NOWHERE = -1  # in place of the place pointed at
@@ -57,7 +58,7 @@ class Asked(Drawn):
                 f"{type(self._asker).__name__} failed as shown above, or gave a negative or endless weight"
             )
 
-    def shift(self, then: Closure | None) -> Closure:
+    def on_answer_change(self, then: Closure | None) -> Closure:
         """What the judge tells of each changed answer."""
         return Closure(_count_claims, self.tallies, self._life.beliefs, then)
 

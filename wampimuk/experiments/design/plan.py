@@ -13,6 +13,7 @@ from wampimuk.datasets.people.logs import TEST, Session
 from wampimuk.envs.learner import learner_traits
 from wampimuk.experiments.fitting.families import Family
 from wampimuk.experiments.fitting.participants import Participants
+from wampimuk.experiments.fitting.strengths import Batches
 from wampimuk.experiments.fitting.trial_table import TrialTable
 from wampimuk.experiments.fitting.weights import chances_of
 
@@ -27,12 +28,13 @@ class Plan:
 
     @property
     def names(self) -> list[str]:
-        return [each.named({}) for each in self.truths]
+        return [each.label for each in self.truths]
 
     @cached_property
     def groups(self) -> list[list[list[Session]]]:
         """Each participant's sessions, grouped by the conditions that they are in."""
-        people, groups = defaultdict(list), defaultdict(list)
+        people = defaultdict(list)
+        groups = defaultdict(list)
         for each in self.sessions:
             people[each.participant].append(each)
         for own in people.values():
@@ -57,9 +59,10 @@ def with_responses(sessions: Sequence[Session], responses: Iterable[str]) -> lis
 def simulated(sessions: Sequence[Session], learner: Any, rule: Rule, rng: np.random.Generator) -> list[Session]:
     """The sessions, each with the responses of a simulated participant of its own."""
     traits = learner_traits(learner)
-    table = TrialTable(sessions, apart=not traits.deterministic, spelled=bool(traits.accumulates))
+    table = TrialTable(sessions, apart=not traits.deterministic, spelled=traits.reads_spellings)
     picks = np.zeros(len(table.rows), np.int64)
-    for questions, strengths in Participants(table, learner, 1, int(rng.integers(2**31))).strengths(learner):
+    participants = Participants(table.lists, learner, 1, int(rng.integers(2**31)))
+    for questions, strengths in Batches(table, participants).strengths(learner):
         chances = chances_of(strengths, table.questions.sizes[questions.start : questions.stop], rule)[:, :, 0]
         probes = table.probes_of(questions)
         sums = chances[table.probes.questions[probes] - questions.start].cumsum(axis=1)

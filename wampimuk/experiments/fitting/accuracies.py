@@ -15,6 +15,7 @@ from wampimuk.datasets.people.designs import Design, trial_lists
 from wampimuk.datasets.people.experiments import Condition
 from wampimuk.datasets.people.logs import STUDY, TEST, Row, Session
 from wampimuk.experiments.fitting.families import Family
+from wampimuk.experiments.fitting.folds import deal
 from wampimuk.experiments.fitting.likelihood import Likelihood
 from wampimuk.experiments.fitting.outcome import describe
 from wampimuk.experiments.fitting.search import Objective, Optimum, Score, Search
@@ -61,7 +62,9 @@ class _Model:
         self._particles = -(-participants * len(measured) // len(sessions))
         self._likelihood = Likelihood(sessions, family, self._particles, seed, choice)
         self.exact = self._likelihood.exact
-        items, people, weights = [], list[float](), list[float]()
+        items = []
+        people = list[float]()
+        weights = list[float]()
         for condition, own in measured:
             tests = sum(row.kind == TEST for session in own for row in session.rows)
             items.append(len(people) + np.arange(tests) % len(condition.accuracy))
@@ -69,7 +72,8 @@ class _Model:
             weights += [condition.participants] * len(condition.accuracy)
         self._items = np.concatenate(items)  # of each test
         self._tests = np.bincount(self._items)
-        self._people, self._weights = np.array(people), np.array(weights)
+        self._people = np.array(people)
+        self._weights = np.array(weights)
 
     def predict(self, parameters: Mapping[str, float]) -> np.ndarray:
         return np.bincount(self._items, self._likelihood.predict(parameters).accuracy) / self._tests
@@ -92,9 +96,9 @@ class Accuracies:
     choice: float | None
 
     @property
-    def _fold_of_each(self) -> np.ndarray:
-        """From 1 up. Fold 0 is empty, so leaving it out leaves every condition."""
-        return np.random.default_rng(self.seed).permutation(len(self.measured)) % (self.folds or 1) + 1
+    def _fold_of_each(self) -> list[int]:
+        folds = deal(range(len(self.measured)), self.folds, self.seed)
+        return [folds[k] for k in range(len(folds))]
 
     def fit(self, families: Sequence[Family], jobs: int) -> Iterator[tuple[dict[str, Any], dict[str, pd.DataFrame]]]:
         """After each learner, the settings and the tables of all so far."""
@@ -108,9 +112,10 @@ class Accuracies:
         )
         for family in families:  # a learner that cannot take part says so before any work is done
             _Model(self.measured[:1], family, 1, 0, self.choice).predict({})
-        settings, frames = {}, []
+        settings = {}
+        frames = []
         for family in families:
-            name = family.named({})
+            name = family.label
             searches = [partial(self._search, family, fold) for fold in range(self.folds + 1)]
             optima = list(track(in_parallel(searches, jobs if family.bounds else 1), name, len(searches)))
             # The final scores use new participants, so that the search cannot profit from its own random numbers.
