@@ -1,13 +1,12 @@
 """A simulation's tidy tables, and the statistics of them."""
 
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from wampimuk.analysis import statistics
+from wampimuk.analysis.result import Result
 from wampimuk.base.errors import InputError, check_choice
 from wampimuk.envs.theory.distribution import LearningTime
 from wampimuk.envs.theory.stored import TabulatedTime, restored
@@ -15,10 +14,8 @@ from wampimuk.envs.theory.stored import TabulatedTime, restored
 GUESSES = {"first_guess": "right", "first_guess_control": "control", "first_guess_chance": "chance"}
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Lifetimes:
-    settings: dict[str, Any]
-    tables: dict[str, pd.DataFrame]
+class Lifetimes(Result):
+    """The statistics that a simulation's text and figures are made from."""
 
     @property
     def agents(self) -> list[str]:
