@@ -24,7 +24,8 @@ from .base.errors import InputError as InputError
 from .datasets.images import read_images as read_images
 from .envs.asking.asker import Asker as Asker, Sight as Sight
 from .envs.cloning import clone as clone
-from .envs.core.observer import Glimpse as Glimpse, Observer as Observer, Strengths as Strengths
+from .envs.core.observer import Glimpse as Glimpse, Observer as Observer
+from .envs.strengths import Strengths as Strengths
 from .envs.learner import CompiledLearner as CompiledLearner, Learner as Learner, LearnerTraits as LearnerTraits
 from .envs.learner import Setting as Setting, Trial as Trial, Trials as Trials, believe as believe
 from .base.sampling import below as below, stream as stream, uniform as uniform

@@ -9,7 +9,7 @@ import wampimuk
 from wampimuk.agents.learners.choice import Rule
 from wampimuk.agents.learners.forced_choice import drawn_choice
 from wampimuk.base.sampling import stream
-from wampimuk.envs.core.observer import Strengths
+from wampimuk.envs.strengths import Strengths
 
 WORLD = "permuted:words=30,situations=4"
 

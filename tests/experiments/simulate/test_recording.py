@@ -8,7 +8,7 @@ import pytest
 import wampimuk
 from wampimuk.agents.learners.forced_choice import forced_choice
 from wampimuk.base import limits
-from wampimuk.envs.core.observer import Strengths
+from wampimuk.envs.strengths import Strengths
 from wampimuk.envs.theory.distribution import expected_vocabulary
 
 WORLD = "permuted:words=20,situations=3"

@@ -11,9 +11,9 @@ from wampimuk.agents.choosers.pair_planner import PairPlanner
 from wampimuk.agents.choosers.planner import Patient, Planner
 from wampimuk.base.errors import InputError, check_choice, check_fraction
 from wampimuk.base.progress import log
-from wampimuk.envs.core.observer import has_associations
 from wampimuk.envs.learnable import hidden_but_for_luck, lost_by, theory_of, uncounted
 from wampimuk.envs.options import Options
+from wampimuk.envs.strengths import has_associations
 from wampimuk.envs.theory.conditions import Conditions
 from wampimuk.envs.theory.elimination import Elimination
 from wampimuk.envs.theory.hearing import Hearing

@@ -7,8 +7,8 @@ import numpy as np
 from wampimuk.base.compiled import compiled, inline
 from wampimuk.base.errors import check_number
 from wampimuk.envs.cloning import checked_choice, own_choice
-from wampimuk.envs.core.observer import has_associations
 from wampimuk.envs.learner import learner_traits
+from wampimuk.envs.strengths import has_associations
 
 
 class Rule(NamedTuple):

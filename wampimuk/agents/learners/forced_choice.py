@@ -5,7 +5,7 @@ import numpy as np
 from wampimuk.agents.learners.choice import Rule, chain, chance, weigh_up
 from wampimuk.base.compiled import compiled
 from wampimuk.base.sampling import uniform
-from wampimuk.envs.core.observer import Strengths
+from wampimuk.envs.strengths import Strengths
 
 _TESTS = 2000  # the fewest that are drawn at a look, over all the words
 

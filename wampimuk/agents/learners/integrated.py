@@ -24,8 +24,8 @@ from wampimuk.agents.learners.memory.associations import (
 from wampimuk.base.compiled import inline, kernel
 from wampimuk.base.errors import check_number
 from wampimuk.base.sampling import stream, uniform
-from wampimuk.envs.core.observer import Strengths
 from wampimuk.envs.learner import LearnerTraits, Setting, Trial, believe
+from wampimuk.envs.strengths import Strengths
 
 TRACE = np.dtype([("lost", "f8"), ("heard", "i8"), ("owner", "i8")])
 """A word's decay until it was last heard, in logs; the trial of that; and whose trials count for it."""

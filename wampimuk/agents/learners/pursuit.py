@@ -20,8 +20,8 @@ from wampimuk.agents.learners.memory.associations import (
 from wampimuk.base.compiled import inline, kernel
 from wampimuk.base.errors import check_fraction, check_number
 from wampimuk.base.sampling import below, stream
-from wampimuk.envs.core.observer import Strengths
 from wampimuk.envs.learner import NO_ANSWER, LearnerTraits, Setting, Trial, believe
+from wampimuk.envs.strengths import Strengths
 
 _LAMBDA = 0.001
 

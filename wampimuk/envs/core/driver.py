@@ -29,7 +29,7 @@ from wampimuk.envs.core.loop import (
     judge,
     run_trials,
 )
-from wampimuk.envs.core.observer import Glimpse, Observer, has_associations
+from wampimuk.envs.core.observer import Glimpse, Observer
 from wampimuk.envs.core.scripted import Scripted
 from wampimuk.envs.learner import (
     BELIEF,
@@ -45,6 +45,7 @@ from wampimuk.envs.learner import (
     clear_beliefs,
     learner_traits,
 )
+from wampimuk.envs.strengths import has_associations
 from wampimuk.envs.trials.layout import WORD, new_trial, read_trial, write_trial
 from wampimuk.envs.trials.source import Block, Source
 

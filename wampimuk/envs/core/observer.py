@@ -1,24 +1,13 @@
 """What an observer is: something that reads a lifetime as it goes, and cannot change it."""
 
-import copy
-from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from scipy.sparse import issparse
 
-from wampimuk.base.errors import InputError
 from wampimuk.envs.learner import Setting
+from wampimuk.envs.strengths import Strengths, has_associations, read_associations
 from wampimuk.envs.trials.source import Block
-
-
-class Strengths(NamedTuple):
-    """The entries of a word-by-object table, each once. The rest are 0."""
-
-    words: np.ndarray
-    objects: np.ndarray
-    values: np.ndarray
 
 
 @dataclass(eq=False)
@@ -39,14 +28,7 @@ class Glimpse:
         if not has_associations(self.learner):
             words = np.flatnonzero((self.answers >= 0) & (self.answers < setting.objects))
             return Strengths(words, self.answers[words], np.ones(len(words)))
-        table: Any = self.learner.associations()
-        with suppress(TypeError, ValueError):  # it is no table
-            (rows, columns), entries = _entries(table)
-            fits = rows <= setting.words and columns <= setting.objects
-            if fits and np.isfinite(entries.values).all():
-                return entries
-        name = type(self.learner).__name__
-        raise InputError(f"{name}.associations must return a table of words by objects, of finite numbers")
+        return read_associations(self.learner, setting)
 
     def outdone(self) -> np.ndarray:
         """The words whose answers the strengths do not bear out: another is stronger, or nothing tells them apart."""
@@ -57,25 +39,6 @@ class Glimpse:
         np.maximum.at(top, words, values)
         own = np.bincount(words, values * (objects == self.answers[words]), count)
         return np.flatnonzero((self.answers >= 0) & ((own < top) | (entries == 0)))
-
-
-def _entries(table: Any) -> tuple[tuple[int, ...], Strengths]:
-    """With the table's shape. They are read-only, since they may be the learner's own memory."""
-    if issparse(table):
-        table = copy.copy(table.tocoo())
-        table.sum_duplicates()
-        parts = *table.coords, table.data
-    else:
-        table = np.asarray(table, np.float64)
-        parts = *(cells := table.nonzero()), table[cells]
-    entries = Strengths(*(part.view() for part in parts))
-    for part in entries:
-        part.flags.writeable = False
-    return table.shape, entries
-
-
-def has_associations(learner: Any) -> bool:
-    return callable(getattr(learner, "associations", None))
 
 
 class Observer:

@@ -4,8 +4,8 @@ import numpy as np
 
 from wampimuk.agents.learners.choice import rule_of
 from wampimuk.base.errors import check_number
-from wampimuk.envs.core.observer import has_associations
 from wampimuk.envs.learner import LearnerTraits
+from wampimuk.envs.strengths import has_associations
 from wampimuk.experiments.conformance.candidate import Broken, Candidate
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from wampimuk.datasets.people.logs import STUDY, TEST, Row, Session
-from wampimuk.envs.core.observer import Strengths, has_associations
+from wampimuk.envs.strengths import Strengths, has_associations
 from wampimuk.experiments.conformance.candidate import Broken, Candidate, only
 from wampimuk.experiments.fitting.families import make_family
 from wampimuk.experiments.fitting.forward import check_forward

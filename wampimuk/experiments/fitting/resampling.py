@@ -6,8 +6,8 @@ import numpy as np
 
 from wampimuk.agents.learners.choice import Rule, chain
 from wampimuk.base.compiled import compiled
-from wampimuk.envs.core.observer import Strengths
 from wampimuk.envs.learner import learner_traits
+from wampimuk.envs.strengths import Strengths
 from wampimuk.experiments.fitting.classroom import Classroom, Seats
 from wampimuk.experiments.fitting.participants import Participants
 from wampimuk.experiments.fitting.strengths import read_strengths

@@ -8,7 +8,7 @@ import numpy as np
 from wampimuk.agents.learners.choice import chain
 from wampimuk.base import limits
 from wampimuk.base.compiled import compiled
-from wampimuk.envs.core.observer import Strengths
+from wampimuk.envs.strengths import Strengths
 from wampimuk.experiments.fitting.classroom import Classroom, Seats
 from wampimuk.experiments.fitting.participants import Participants, runs_within
 from wampimuk.experiments.fitting.trial_table import Questions, TrialTable

@@ -8,8 +8,8 @@ from scipy.sparse import coo_array
 
 from wampimuk.base import limits
 from wampimuk.base.compiled import inline, kernel
-from wampimuk.envs.core.observer import Strengths
 from wampimuk.envs.learner import NO_ANSWER, CompiledLearner
+from wampimuk.envs.strengths import Strengths
 
 LINK = np.dtype([("strength", "f8"), ("word", "i4"), ("object", "i4")])
 ROW = np.dtype([("total", "f8"), ("top", "f8"), ("best", "i8")])
