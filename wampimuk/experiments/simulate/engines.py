@@ -23,9 +23,9 @@ from wampimuk.envs.learnable import theory_of
 from wampimuk.envs.learner import learner_traits
 from wampimuk.envs.options import words_needed
 from wampimuk.experiments.simulate.job import Job, Outcome
-from wampimuk.experiments.simulate.observers import Keeper, Measure
+from wampimuk.experiments.simulate.observers import DrawnChoice, Keeper, Measure
 from wampimuk.experiments.simulate.recording import Recorder
-from wampimuk.experiments.simulate.streams import AGENT, LEARNER, OBSERVERS, TRIALS, stream
+from wampimuk.experiments.simulate.streams import AGENT, LEARNER, OBSERVERS, OWN_OBSERVERS, TRIALS, stream
 
 
 class Player:
@@ -191,10 +191,15 @@ def copies(learner: Any, agent: Any, percepts: Any, *shared: Any) -> tuple[Any, 
 
 
 def watch(driver: Any, keepers: Sequence[Keeper], observers: Sequence[Observer], seed: int, run: int) -> None:
-    """Give a driver the observers of its next lifetime."""
-    for number, observer in enumerate((*reversed(observers), *keepers)):  # a user's first, whatever else is kept
-        if type(observer).reset is not Observer.reset:  # making a generator costs more than a short lifetime
-            observer.reset(run, stream(seed, run, OBSERVERS, number))
+    """Give a driver the observers of its next lifetime. A user's own are seeded apart, so as to change no other's."""
+    built_in: list[Observer] = []
+    own: list[Observer] = []
+    for observer in reversed(observers):
+        (built_in if isinstance(observer, Measure | DrawnChoice) else own).append(observer)
+    for part, group in ((OBSERVERS, [*built_in, *keepers]), (OWN_OBSERVERS, own)):
+        for number, observer in enumerate(group):
+            if type(observer).reset is not Observer.reset:  # making a generator costs more than a short lifetime
+                observer.reset(run, stream(seed, run, part, number))
     driver.observers = observers
     driver.watchers = [each for each in (*keepers, *observers) if each.wants_trials]
     driver.on_visit = next((each.visit for each in keepers if isinstance(each, Recorder)), None)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-TRIALS, AGENT, LEARNER, PLACES, SIBLINGS, LAPSES, WORLD, OBSERVERS = range(8)
+TRIALS, AGENT, LEARNER, PLACES, SIBLINGS, LAPSES, WORLD, OBSERVERS, OWN_OBSERVERS = range(9)
 """The parts of a run that have a stream of random numbers each."""
 
 
