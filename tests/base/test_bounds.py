@@ -66,7 +66,7 @@ def shown(monkeypatch):
 def test_a_learners_helper(helper, shown):
     lazy(np.zeros(4), 0)  # already compiled, with no checks
     learner = Helped(helper, 3)
-    assert not wampimuk.simulate(WORLD, learner=learner, runs=1).runs["censored"].any()
+    assert not wampimuk.simulate(WORLD, learner=learner, scene_size=1, runs=1).runs["censored"].any()
     assert learner.memory[0].tolist() == [1, 0, 0, 1]
     with pytest.raises(wampimuk.InputError, match=r"Helped\.hear failed"):
         wampimuk.simulate(WORLD, learner=Helped(helper, 10**12), runs=1)
