@@ -28,7 +28,7 @@ def no_report(monkeypatch, request):
     """Drawing takes longer than these sweeps."""
     if "drawn" not in request.node.name:
         monkeypatch.setattr(sweeping, "try_to_publish", lambda *_, **__: None)
-        monkeypatch.setattr("wampimuk.experiments.sweep.folder.draw", lambda *_: None)
+        monkeypatch.setattr("wampimuk.experiments.sweep.report.write_sweep_report", lambda *_: None)
 
 
 @pytest.fixture
