@@ -56,7 +56,7 @@ class _Evaluation(NamedTuple):
     median_high: float
     censored: int
     max_trials: int
-    least_median: float  # what the median exceeds, where too many lifetimes are censored to give it
+    least_median: int  # what the median exceeds, where too many lifetimes are censored to give it
 
     def show_median(self) -> str:
         return show_trials(self.median, self.least_median)
