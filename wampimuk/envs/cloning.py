@@ -30,9 +30,9 @@ def checked_choice(settings: Mapping[str, Any]) -> dict[str, float]:
     return {key: check_number(key, value, 0, 1 if key == "lapse" else 1e6) for key, value in found.items()}
 
 
-def own_choice(learner: Any) -> Mapping[str, float]:
+def own_choice(learner: Any) -> dict[str, float]:
     """What the learner was given of CHOICE_KEYS."""
-    return getattr(learner, "choice_settings", {})
+    return dict(getattr(learner, "choice_settings", {}))
 
 
 def construct(maker: Callable[..., L], settings: Mapping[str, Any], name: str | None = None) -> L:
@@ -59,7 +59,7 @@ def get_params(learner: Any) -> dict[str, Any]:
                 "again with other parameters: keep it, or pass the class"
             )
         found[spec_name(name)] = getattr(learner, kept_as[0])
-    return found | dict(own_choice(learner))
+    return found | own_choice(learner)
 
 
 def spec_name(argument: str) -> str:

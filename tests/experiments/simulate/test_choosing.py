@@ -29,8 +29,8 @@ def test_a_fitted_learner_carries_its_rule_unless_one_is_given():
         given = {"scene_size": 2, "trials": 2000, "forced_choice": "all", "runs": 2}
         return wampimuk.simulate("uniform:words=10", learner=learner, **given, **more).summary()["accuracy"][0]
 
-    assert accuracy("cooccurrence") == accuracy("cooccurrence:choice=1", choice="strongest") == 1
-    assert [accuracy("cooccurrence:choice=1"), accuracy("cooccurrence", choice="proportional")] == pytest.approx(
+    assert accuracy("cooccurrence:choice=0") == accuracy("cooccurrence:choice=1", choice="strongest") == 1
+    assert [accuracy("cooccurrence"), accuracy("cooccurrence:choice=0", choice="proportional")] == pytest.approx(
         [0.5] * 2
     )
     assert accuracy("fast:lapse=0.5") == pytest.approx(0.55)

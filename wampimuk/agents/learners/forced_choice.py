@@ -41,23 +41,27 @@ def drawn_choice(
     """The mean accuracy under any rule. The alternatives are drawn, so it is exact only where all are offered."""
     last, before = chain(table.words, words)
     tested = np.flatnonzero(referents >= 0)
-    strengths = np.empty(alternatives)
+    strengths = np.empty(alternatives)  # the referent's first
+    rivals = np.empty(count)
     draws = 1 if alternatives == count else -(-_TESTS // len(tested))
     total = 0.0
     for word in tested:
+        strengths[0] = 0.0
+        rival_count = 0
+        entry = last[word]
+        while entry >= 0:
+            if table.objects[entry] == referents[word]:
+                strengths[0] = table.values[entry]
+            elif table.values[entry] != 0:
+                rivals[rival_count] = table.values[entry]
+                rival_count += 1
+            entry = before[entry]
+        rivals[:rival_count].sort()  # so that the draws do not depend on how the learner keeps its table
         for _ in range(draws):
-            strengths[0] = 0.0
             shown = 1
-            left = count - 1
-            k = last[word]
-            while k >= 0:
-                if table.objects[k] == referents[word]:
-                    strengths[0] = table.values[k]
-                else:
-                    if uniform(rng) * left < alternatives - shown:
-                        strengths[shown] = table.values[k]
-                        shown += 1
-                    left -= 1
-                k = before[k]
+            for k in range(rival_count):
+                if uniform(rng) * (count - 1 - k) < alternatives - shown:
+                    strengths[shown] = rivals[k]
+                    shown += 1
             total += chance(strengths[0], alternatives, weigh_up(strengths[:shown], alternatives, rule), rule)
     return total / draws / len(tested)

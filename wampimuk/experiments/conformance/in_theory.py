@@ -57,14 +57,15 @@ def it_takes_as_long_as_its_theory_says(candidate: Candidate) -> None:
     mix = world.uniform_mix
     if len(conditions.hidden):
         return
-    medians = []  # the least and the most that the median may be, by each account
+    medians: list[tuple[float, float]] = []  # the least and the most that the median may be, by each account
     if time := theory.time(conditions, mix):
         medians.append((time.quantile(0.5),) * 2)
     if bounds := theory.bounds(conditions, mix):
         medians.append(bounds.trials(0.5))
     if jumps := theory.jumps(conditions, mix):
         rng = np.random.default_rng(0)
-        medians.append((np.median([jumps.acquisitions(rng).max() for _ in range(10 * _LIFETIMES)]),) * 2)
+        draw = jumps.time or (lambda rng: jumps.acquisitions(rng).max())
+        medians.append((float(np.median([draw(rng) for _ in range(10 * _LIFETIMES)])),) * 2)
     if not medians or np.max(medians) > _LONGEST:
         return
     times = _played_times(candidate, replace(options, max_trials=int(np.max(medians)) + 1))
@@ -78,7 +79,8 @@ def _played_times(candidate: Candidate, options: Options) -> np.ndarray:
     lifetime.idle = False  # every trial is played, whatever it claims
     times = []
     for run in range(_LIFETIMES):
-        lifetime.reset(*np.random.default_rng(run).spawn(2))
+        trials_rng, learner_rng = np.random.default_rng(run).spawn(2)
+        lifetime.reset(trials_rng, learner_rng)
         lifetime.visit(candidate.world.uniform_mix, lifetime.limit)
         times.append(lifetime.goal_trial or np.inf)
     return np.array(times)

@@ -67,7 +67,7 @@ class Studies:
             fits.scores(fits.search.parameters(place))
         studies = np.arange(np.prod(self._shape)).reshape(self._shape)
         sampled = np.linspace(0, len(self._sizes) - 1, _SAMPLED_SIZES).astype(int)
-        for study in studies[:, sampled, 0].ravel():  # a climb finds the narrow peaks that a scan misses
+        for study in studies[:, sampled, 0].ravel().tolist():  # a climb finds the narrow peaks that a scan misses
             fits.refit(study)
         for _ in range(_SCANNED * count * (4 if fits.exact else 1)):
             alike = studies[rng.integers(len(studies)), rng.integers(len(self._sizes))]

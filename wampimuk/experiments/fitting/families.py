@@ -107,7 +107,8 @@ def _changed(learner: Any) -> dict[str, Any]:
     needed = {spec_name(name) for name, each in arguments.items() if each.default is each.empty}
     found = get_params(learner)
     usual = get_params(construct(type(learner), {name: found[name] for name in needed & found.keys()}))
-    return {name: each for name, each in found.items() if name in needed or not np.array_equal(each, usual.get(name))}
+    unchanged = {name for name in usual.keys() - needed if np.array_equal(found[name], usual[name])}
+    return {name: value for name, value in found.items() if name not in unchanged}
 
 
 def make_families(learners: Any, bounds: Mapping[str, Any], search: bool) -> list[Family]:
