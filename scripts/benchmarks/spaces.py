@@ -14,13 +14,14 @@ from scipy import sparse
 from sklearn.cluster import KMeans
 from sklearn.decomposition import TruncatedSVD
 from sklearn.preprocessing import normalize
+from sklearn.utils.extmath import randomized_svd
 from threadpoolctl import threadpool_limits
 
 from wampimuk.base.storage import data_folder
 from wampimuk.datasets.images import read_images
 from wampimuk.datasets.text.corpus import read_lines
 from wampimuk.experiments.replications.lazaridou.materials import TEXTS, VISUALS
-from wampimuk.spaces.matrices import multiply, weigh
+from wampimuk.spaces.matrices import multiply, svd_basis, weigh
 from wampimuk.spaces.text.cooccurrence import Spool
 from wampimuk.spaces.text.space import build_text_space
 from wampimuk.spaces.text.tokens import FUNCTION_WORDS, Tokeniser
@@ -87,6 +88,18 @@ def matrix_rows(lines):
     dense = np.random.default_rng(0).standard_normal((lmi.shape[1], 300), np.float32)
     work = "Sparse product, 10,000 words' LMI by 300 columns: speed over SciPy"
     yield part(work, lambda: multiply(lmi, dense), lambda: lmi @ dense)
+    work = "SVD of that matrix, using that product: speed over scikit-learn"
+    yield part(work, lambda: svd_basis(lmi, 300), lambda: randomized_svd(lmi, 300, n_iter=3, random_state=0))
+
+
+def k_means_row(images, words=4096):
+    """scikit-learn is given the same principal axes for nothing."""
+    patches = sift.describe(images, 32).reshape(-1, 128)
+    patches = patches[np.random.default_rng(0).choice(len(patches), 40_000, replace=False)]
+    points = patches @ sift.learn_vocabulary(patches, 2, 0)[0]
+    library = KMeans(words, init="random", n_init=1, max_iter=10, random_state=0)
+    work = f"k-means, {words:,} words from 40,000 CIFAR-100 patches: speed over scikit-learn"
+    return part(work, lambda: sift.learn_vocabulary(patches, words, 0), lambda: library.fit(points))
 
 
 def rows():
@@ -109,3 +122,4 @@ def rows():
             ours, plain = race(lambda: space.fit_transform(images), lambda: plain_visual(images), rounds=1)
         work = f"SIFT space of {IMAGES:,} CIFAR-100 images: speed over OpenCV and scikit-learn"
         yield work, plain / ours, "at least 2", f"{ours:.1f} s, {plain:.1f} s"
+        yield k_means_row(images[::4])

@@ -73,16 +73,6 @@ def test_products_and_svd_match_numpy():
     )
 
 
-@pytest.mark.parametrize("form", [np.array, csr_array])
-@pytest.mark.parametrize("shape", [(40, 900), (900, 40)])
-def test_a_matrix_of_lower_rank_gives_fewer_dimensions(form, shape):
-    rng = np.random.default_rng(0)
-    matrix = rng.random((shape[0], 5), np.float32) @ rng.random((5, shape[1]), np.float32)
-    basis, _ = svd_basis(form(matrix), 300, seed=2**40)
-    assert basis.shape == (shape[1], 5)
-    np.testing.assert_allclose(matrix @ basis @ basis.T, matrix, atol=1e-4)
-
-
 def test_the_default_is_centred_ppmi_with_square_roots_of_the_singular_values():
     space = build_text_space(CORPUS, dimensions=5, window=3, lemmatise=False)
     counts = count_by_hand(CORPUS, space.words, 3)

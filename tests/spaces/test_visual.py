@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
+from sklearn.cluster import KMeans
 from sklearn.pipeline import make_pipeline
 
 from wampimuk.base.errors import InputError
@@ -48,11 +49,11 @@ def test_only_colour_sift_tells_flat_colours_apart():
 
 
 @pytest.mark.parametrize("words", [20, 128, 129, 300])  # the search takes 128 centres at a time
-def test_each_patch_gets_its_nearest_visual_word(words):
+def test_visual_words_match_scikit_learns_k_means(words):
     descriptors = np.random.default_rng(0).random((1000, 128), np.float32)
     axes, centres = sift.learn_vocabulary(descriptors, words, seed=3)
-    nearest = cdist(descriptors @ axes, centres).argmin(axis=1)
-    assert (sift.quantise(descriptors[None], axes, centres)[0] == nearest).all()
+    theirs = KMeans(words, init="random", n_init=1, max_iter=10, random_state=3).fit(descriptors @ axes)
+    np.testing.assert_allclose(centres, theirs.cluster_centers_, atol=1e-4)
 
 
 def test_many_blank_patches_waste_no_visual_words():

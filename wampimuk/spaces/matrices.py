@@ -1,16 +1,13 @@
 """What the text and visual spaces share: weighting counts, and reducing them by SVD."""
 
-from functools import cached_property
-
 import numpy as np
+from scipy import linalg
 from scipy.sparse import csr_array
 
 from wampimuk.base.compiled import compiled
 
 # A product works on this many dense columns and sparse columns at a time, so that they stay in the processor's cache.
-_TILE = 64
-_BAND = 3072
-_ROUNDING = 1e-6  # a singular value below this share of the first is float32's noise
+_TILE, _BAND = 64, 3072
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -51,12 +48,10 @@ def multiply(matrix: csr_array | np.ndarray, dense: np.ndarray) -> np.ndarray:
     if isinstance(matrix, np.ndarray):
         return matrix @ dense
     result = np.empty((matrix.shape[0], dense.shape[1]), np.float32)
-    tile = _tile(len(dense))
-    product = _tile(len(result))
+    tile, product = _tile(len(dense)), _tile(len(result))
     for start in range(0, dense.shape[1], _TILE):
         width = min(_TILE, dense.shape[1] - start)
-        tile[:, :width] = dense[:, start : start + width]
-        product[:] = 0
+        tile[:, :width], product[:] = dense[:, start : start + width], 0
         _multiply(matrix.indptr, matrix.indices, matrix.data.astype(np.float32, copy=False), tile, product)
         result[:, start : start + width] = product[:, :width]
     return result
@@ -90,30 +85,26 @@ def _multiply(starts: np.ndarray, columns: np.ndarray, values: np.ndarray, dense
             places[row] = k
 
 
-class _Tiled(csr_array):
-    """A sparse matrix whose products with dense ones go through `multiply`."""
-
-    @cached_property
-    def T(self) -> "_Tiled":
-        return _Tiled(self.transpose().tocsr())
-
-    def __matmul__(self, dense: np.ndarray) -> np.ndarray:
-        return multiply(self, dense)
-
-    def __rmatmul__(self, dense: np.ndarray) -> np.ndarray:
-        return multiply(self.T, dense.T).T
-
-
 def svd_basis(matrix: csr_array | np.ndarray, dimensions: int, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
     """The leading right singular vectors, (columns, dimensions), and their values (Halko et al. 2011).
 
-    A matrix of lower rank gives fewer dimensions.
+    A matrix of lower rank gives fewer dimensions. scikit-learn's `randomized_svd` is nearly as fast if a matrix's
+    subclass gives it `multiply`, but it starts from other random numbers, which would change every seeded space.
     """
-    from sklearn.utils.extmath import randomized_svd
+    width = min(-(-(dimensions + 10) // _TILE) * _TILE, *matrix.shape)
+    turned = matrix.T if isinstance(matrix, np.ndarray) else matrix.T.tocsr()
+    left = multiply(matrix, np.random.default_rng(seed).standard_normal((matrix.shape[1], width), np.float32))
+    for _ in range(3):
+        right = multiply(turned, linalg.lu(left, permute_l=True, check_finite=False)[0])
+        left = multiply(matrix, linalg.lu(right, permute_l=True, check_finite=False)[0])
+    basis, values = _tall_svd(multiply(turned, _tall_svd(left)[0]))
+    return np.ascontiguousarray(basis[:, :dimensions]), values[:dimensions]
 
-    if not isinstance(matrix, np.ndarray):
-        matrix = _Tiled(matrix)
-    rng = np.random.RandomState(np.random.MT19937(seed))
-    _, values, basis = randomized_svd(matrix, dimensions, n_iter=3, random_state=rng)
-    kept = values > _ROUNDING * values[0]
-    return np.ascontiguousarray(basis[kept].T, np.float32), values[kept].astype(np.float32)
+
+def _tall_svd(tall: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The left singular vectors and their values, by way of the Gram matrix, which float64 holds well enough."""
+    tall = tall.astype(np.float64)
+    squares, turns = np.linalg.eigh(tall.T @ tall)
+    kept = np.flatnonzero(squares > 1e-12 * squares.max(initial=0))[::-1]
+    values = np.sqrt(squares[kept])
+    return (tall @ (turns[:, kept] / values)).astype(np.float32), values.astype(np.float32)

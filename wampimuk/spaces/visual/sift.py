@@ -5,12 +5,10 @@ image's descriptors are two matrix products on its eight orientation planes, whe
 """
 
 import functools
-import warnings
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.cluster import KMeans
-from sklearn.exceptions import ConvergenceWarning
+from scipy.sparse import csr_array
 
 from wampimuk.base.compiled import compiled
 
@@ -121,21 +119,33 @@ def _normalise(descriptors: np.ndarray, root: bool) -> None:
 
 
 def learn_vocabulary(descriptors: np.ndarray, words: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """The descriptors' 64 principal axes, (features, 64), and `words` k-means centres along them, (words, 64)."""
+    """The descriptors' 64 principal axes, (features, 64), and `words` k-means centres along them, (words, 64).
+
+    These are the steps of scikit-learn's `KMeans(init="random")`, whose search among thousands of centres is slower:
+    see its row in scripts/benchmarks/spaces.py.
+    """
     centred = descriptors - descriptors.mean(axis=0)
     axes = np.ascontiguousarray(np.linalg.eigh(centred.T @ centred)[1][:, :-65:-1])
-    k_means = KMeans(words, init="random", n_init=1, max_iter=_STEPS, copy_x=False, random_state=seed)
-    # Blank patches are all alike, so there may be fewer distinct ones than words. The spare words do no harm.
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        k_means.fit(descriptors @ axes)
-    return axes, k_means.cluster_centers_
+    points, count = descriptors @ axes, len(descriptors)
+    centres = points[np.random.RandomState(seed).choice(count, words, replace=False, p=np.full(count, 1 / count))]
+    for _ in range(_STEPS):
+        nearest = _nearest(points, centres)
+        if len(empty := np.setdiff1d(np.arange(words), nearest)):  # these start again, from the worst-served points
+            nearest[np.argsort(-np.linalg.norm(points - centres[nearest], axis=1))[: len(empty)]] = empty
+        members = csr_array((np.ones(count, np.float32), (nearest, np.arange(count))), (words, count))
+        sizes = members.sum(axis=1)[:, None]
+        np.divide(members @ points, sizes, out=centres, where=sizes > 0)
+    return axes, centres
 
 
 def quantise(descriptors: np.ndarray, axes: np.ndarray, centres: np.ndarray) -> np.ndarray:
     """(images, patches): each descriptor's nearest visual word."""
-    points = descriptors.reshape(-1, len(axes)) @ axes
-    offsets = -0.5 * (centres**2).sum(axis=1)  # the nearest centre is the one with the greatest x.c - |c|^2 / 2
-    return _search(points, np.ascontiguousarray(centres), offsets).reshape(descriptors.shape[:2])
+    return _nearest(descriptors.reshape(-1, len(axes)) @ axes, centres).reshape(descriptors.shape[:2])
+
+
+def _nearest(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """The nearest centre is the one with the greatest x.c - |c|^2 / 2."""
+    return _search(points, np.ascontiguousarray(centres), -0.5 * (centres**2).sum(axis=1))
 
 
 @compiled
@@ -143,14 +153,12 @@ def _search(points: np.ndarray, centres: np.ndarray, offsets: np.ndarray) -> np.
     """It works in tiles, whose products never leave the processor's first cache."""
     nearest = np.zeros(len(points), np.int32)
     for first in range(0, len(points), 64):
-        some = np.ascontiguousarray(points[first : first + 64].T)
-        found = nearest[first : first + 64]
+        some, found = np.ascontiguousarray(points[first : first + 64].T), nearest[first : first + 64]
         best = np.full(len(found), -np.inf, np.float32)
         for start in range(0, len(centres), 128):
             products = centres[start : start + 128] @ some
             for k in range(len(products)):
-                offset = offsets[start + k]
-                centre = np.int32(start + k)
+                offset, centre = offsets[start + k], np.int32(start + k)
                 for i in range(len(best)):
                     score = products[k, i] + offset
                     found[i] = centre if score > best[i] else found[i]
