@@ -3,8 +3,8 @@ BIN := .venv/bin
 PIP := $(BIN)/pip install --constraint constraints.txt
 
 # These run with every index in compiled code checked, and not a second time without.
-CHECKED := tests/agents/learners/test_conformance.py tests/agents/test_agent_conformance.py \
-	tests/envs/asking/test_askers.py tests/envs/core/test_checked_indices.py
+CHECKED := tests/learners/test_conformance.py tests/agents/test_agent_conformance.py \
+	tests/engine/asking/test_askers.py tests/engine/test_checked_indices.py
 
 .PHONY: demo install test lint docs lowest
 

@@ -17,9 +17,9 @@ from wampimuk.analysis.lexicons import Lexicons
 from wampimuk.analysis.responses import ResponseFit
 from wampimuk.analysis.scores import Evaluation
 from wampimuk.cli.main import application
-from wampimuk.envs.worlds.loading import GENERATORS
 from wampimuk.experiments.pair_theory import PairTheory
 from wampimuk.experiments.predictions import MedianPlan, Plan, Prediction
+from wampimuk.worlds.loading import GENERATORS
 
 RETURNED = Prediction, PairTheory, Plan, MedianPlan, Fit, ResponseFit, Designed, Lexicons, Childhoods, Evaluation
 

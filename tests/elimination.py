@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csc_array
 
 from wampimuk.datasets.counts.matrix import Counts, Photographs
-from wampimuk.envs.worlds.world import World
+from wampimuk.worlds.world import World
 
 # The pillow is never without the bed. The lamp is best heard in the bedroom, and parted from the bed only elsewhere.
 HOUSE = {

@@ -21,4 +21,4 @@ def test_no_modules_import_each_other_in_a_circle():
                 names = (f"{node.module}.{each.name}" for each in node.names)
                 graph[module] |= {name if name in paths else node.module for name in names}
     order = list(graphlib.TopologicalSorter(graph).static_order())  # raises CycleError, which names the circle
-    assert order.index("wampimuk.envs.core.loop") < order.index("wampimuk.experiments.simulate.simulation")
+    assert order.index("wampimuk.engine.loop") < order.index("wampimuk.experiments.simulate.simulation")

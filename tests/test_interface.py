@@ -10,7 +10,7 @@ from mypy import api
 
 import wampimuk
 from wampimuk.base.keywords import options_of
-from wampimuk.envs.options import Loading, Options, Settings
+from wampimuk.worlds.options import Loading, Options, Settings
 
 ROOT = Path(__file__).parent.parent
 VALID = """

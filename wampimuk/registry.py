@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from wampimuk.base.errors import InputError, check_choice
 from wampimuk.base.specs import build, parse_spec
-from wampimuk.envs.cloning import construct, detach
-from wampimuk.envs.options import Loading, Options, Settings
-from wampimuk.envs.worlds.loading import load_world
-from wampimuk.envs.worlds.world import World
+from wampimuk.learners.cloning import construct, detach
+from wampimuk.worlds.loading import load_world
+from wampimuk.worlds.options import Loading, Options, Settings
+from wampimuk.worlds.world import World
 
 if TYPE_CHECKING:
     from wampimuk.agents.agent import Agent, Chooser
@@ -22,26 +22,26 @@ if TYPE_CHECKING:
     from wampimuk.envs.gym.environment import WordLearningEnv
     from wampimuk.envs.gym.tasks import Task, TaskEnv, TaskVectorEnv
     from wampimuk.envs.gym.vector import WordLearningVectorEnv
-    from wampimuk.envs.learner import CompiledLearner, Learner
+    from wampimuk.learners.interface import CompiledLearner, Learner
 
 
 class AgentEntry(NamedTuple):
-    maker: str  # module:name under wampimuk.agents
+    maker: str  # module:name under wampimuk
     knows: str = ""  # what it is allowed to know, if that is not just its observations
     gets_world: bool = False  # only then is the maker handed the world
     gets_learner: bool = False  # and after it the options and the learner, whose theory it may use
 
 
 AGENTS = {
-    "passive": AgentEntry("choosers.fixed:passive", "nothing", gets_world=True),
-    "natural": AgentEntry("choosers.fixed:natural", "the situations' shares", gets_world=True),
-    "optimal": AgentEntry("choosers.by_theory:optimal", "P", gets_world=True, gets_learner=True),
-    "online": AgentEntry("choosers.online:Online"),
-    "planner": AgentEntry("choosers.by_theory:planner", gets_world=True, gets_learner=True),
-    "curious": AgentEntry("choosers.curious:Curious"),
-    "scout": AgentEntry("choosers.scout:Scout"),
-    "bandit": AgentEntry("rl.bandit:Bandit", gets_learner=True),
-    "rl": AgentEntry("rl.agent:load_agent"),
+    "passive": AgentEntry("agents.choosers.fixed:passive", "nothing", gets_world=True),
+    "natural": AgentEntry("agents.choosers.fixed:natural", "the situations' shares", gets_world=True),
+    "optimal": AgentEntry("agents.choosers.by_theory:optimal", "P", gets_world=True, gets_learner=True),
+    "online": AgentEntry("agents.choosers.online:Online"),
+    "planner": AgentEntry("agents.choosers.by_theory:planner", gets_world=True, gets_learner=True),
+    "curious": AgentEntry("agents.choosers.curious:Curious"),
+    "scout": AgentEntry("agents.choosers.scout:Scout"),
+    "bandit": AgentEntry("agents.rl.bandit:Bandit", gets_learner=True),
+    "rl": AgentEntry("agents.rl.agent:load_agent"),
 }
 
 LEARNERS = {
@@ -61,9 +61,9 @@ LEARNERS = {
 
 
 ASKERS = {
-    "uncertain": "askers.pointers:Uncertain",
-    "novel": "askers.pointers:Novel",
-    "teacher": "askers.teacher:Teacher",
+    "uncertain": "agents.askers.pointers:Uncertain",
+    "novel": "agents.askers.pointers:Novel",
+    "teacher": "agents.askers.teacher:Teacher",
 }
 
 
@@ -97,7 +97,7 @@ def knows(spec: Any, chooser: "Chooser") -> str:
 
 def make_learner(spec: Any) -> "Learner | CompiledLearner":
     """A learner, named in the same ways as an agent. Besides its own options it takes `choice` and `lapse`."""
-    from wampimuk.envs.learner import CompiledLearner
+    from wampimuk.learners.interface import CompiledLearner
 
     learner = _check_methods("a learner", construct(*find_learner(spec)) if isinstance(spec, str) else spec, "reset")
     detach(learner)
@@ -118,7 +118,7 @@ def make_asker(spec: Any) -> Any:
     """An asker, named in the same ways; or "random", which stands for none."""
     if spec == "random":
         return spec
-    from wampimuk.envs.asking.asker import Asker
+    from wampimuk.engine.asking.asker import Asker
 
     asker = spec
     if isinstance(spec, str) and is_own(spec, ASKERS):
@@ -151,7 +151,7 @@ def is_own_reward(spec: Any) -> bool:
 
 def _built_in(maker: str) -> Callable[..., Any]:
     module, name = maker.split(":")
-    return getattr(importlib.import_module(f"wampimuk.agents.{module}"), name)
+    return getattr(importlib.import_module(f"wampimuk.{module}"), name)
 
 
 def is_own(spec: str, built_in: Any) -> bool:
@@ -216,8 +216,8 @@ def _load_made(make: Callable[..., Any], reading: Mapping[str, Any], rng: Any) -
 
 
 def _parts(world: Any, learner: Any, settings: dict[str, Any]) -> tuple[Any, "Learner | CompiledLearner", Options]:
-    from wampimuk.envs.learnable import check_luck
-    from wampimuk.envs.scene_size import with_scene_size
+    from wampimuk.learners.learnable import check_luck
+    from wampimuk.learners.scene_size import with_scene_size
 
     options, reading = make_options(settings)
     source = loaded(world, reading)
@@ -293,8 +293,8 @@ def make_task_vector_env(
 def _asking_parts(world: Any, learner: Any, agent: Any, settings: dict[str, Any]) -> tuple[Any, ...]:
     """The mix of situations, the world, the learner and the options."""
     from wampimuk.agents.agent import Chooser
-    from wampimuk.envs.learnable import check_learnable
-    from wampimuk.envs.scene_size import with_scene_size
+    from wampimuk.learners.learnable import check_learnable
+    from wampimuk.learners.scene_size import with_scene_size
 
     if unused := [key for key in ("dwell", "dwell_growth", "action", "observe", "asker") if key in settings]:
         raise InputError(f"in Asking-v0 a step is one trial, at which your agent points, so it takes no {unused[0]}")

@@ -8,14 +8,14 @@ from scipy import sparse
 from scipy.optimize import linprog
 
 import wampimuk
-from wampimuk.agents.learners.fast import Fast
 from wampimuk.base.sampling import SLOT, fill_slots
 from wampimuk.base.storage import data_folder
-from wampimuk.envs.core.lifetime import Lifetime
-from wampimuk.envs.options import Options
-from wampimuk.envs.theory.mixes.maximin_mix import plan_world
+from wampimuk.engine.lifetime import Lifetime
 from wampimuk.experiments.simulate.engine_choice import run_job
 from wampimuk.experiments.simulate.job import Job
+from wampimuk.learners.fast import Fast
+from wampimuk.theories.mixes.maximin_mix import plan_world
+from wampimuk.worlds.options import Options
 
 ENV = "wampimuk/WordLearning-v0"
 

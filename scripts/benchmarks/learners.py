@@ -14,9 +14,9 @@ from benchmarks._timing import peak_gigabytes, race
 
 import wampimuk
 from wampimuk.base.storage import data_folder
-from wampimuk.envs.core.lifetime import Lifetime
-from wampimuk.envs.options import Options
+from wampimuk.engine.lifetime import Lifetime
 from wampimuk.registry import make_learner
+from wampimuk.worlds.options import Options
 
 
 def with_sets(p, size, trials):

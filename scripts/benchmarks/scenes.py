@@ -8,10 +8,10 @@ from benchmarks.learners import kernel_alone
 
 import wampimuk
 from wampimuk.base.storage import data_folder
-from wampimuk.envs.options import Options
 from wampimuk.experiments.simulate.engine_choice import run_job
 from wampimuk.experiments.simulate.job import Job
 from wampimuk.registry import make_learner
+from wampimuk.worlds.options import Options
 
 
 def rows():

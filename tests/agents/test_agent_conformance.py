@@ -8,10 +8,10 @@ import pytest
 import wampimuk
 from wampimuk import registry
 from wampimuk.agents.agent import Chooser, View
-from wampimuk.envs.core.lifetime import Lifetime
-from wampimuk.envs.options import Options
-from wampimuk.envs.trials.drawn import Drawn, world_arrays
+from wampimuk.engine.lifetime import Lifetime
+from wampimuk.engine.sources.drawn import Drawn, world_arrays
 from wampimuk.experiments.replications.leaderboard import AGENTS
+from wampimuk.worlds.options import Options
 
 WORLD = wampimuk.load_world("permuted:words=30,situations=5,seed=3")
 SPARSE = np.array([[9, 1, 0], [3, 0, 0], [1, 0, 5], [0, 7, 1], [0, 0, 2], [0, 1, 0]])

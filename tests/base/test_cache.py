@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 
 import wampimuk
-from wampimuk.envs.worlds.grounded.store import cached_world
 from wampimuk.spaces.cache import cached_features
+from wampimuk.worlds.grounded.store import cached_world
 
 ROOT = Path(__file__).parents[2]
 COMMAND = [sys.executable, "-m", "wampimuk", "simulate", "zipf:words=20", "--engine", "kernel", "--runs", "3", "--json"]
@@ -102,7 +102,7 @@ def test_without_the_compiler_there_is_one_line(tmp_path):
 
 
 def test_an_edit_to_a_function_that_a_kernel_calls_takes_effect(crowd, tmp_path):
-    path, cache = install(tmp_path) / "envs/learner.py", shutil.copytree(crowd[0], tmp_path / "cache")
+    path, cache = install(tmp_path) / "learners/interface.py", shutil.copytree(crowd[0], tmp_path / "cache")
     path.write_text(path.read_text().replace('belief["answer"] = referent', 'belief["answer"] = -1'))
     assert times(start(tmp_path, package=tmp_path, WAMPIMUK_CACHE=cache)) == [None] * 3
 

@@ -11,7 +11,7 @@ from scipy.stats import chisquare
 import wampimuk
 from wampimuk import registry
 from wampimuk.datasets.people.wordbank import read_wordbank
-from wampimuk.envs.theory.distribution import expected_vocabulary
+from wampimuk.theories.distribution import expected_vocabulary
 
 STORED = Path(__file__).parents[1] / "stored" / "childhood-1"
 MONTH = 365 * 24 / 12  # hours

@@ -11,7 +11,7 @@ from scipy.sparse import coo_array
 from scipy.stats import chisquare
 
 import wampimuk
-from wampimuk.envs.trials.corpus import Corpus
+from wampimuk.engine.sources.corpus import Corpus
 from wampimuk.experiments.talk.tuning import best_cut, make_folds
 from wampimuk.registry import make_learner
 

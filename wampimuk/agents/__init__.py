@@ -1,1 +1,1 @@
-"""Choosers of situations, and learners of words."""
+"""Choosers of situations, askers, and reinforcement learning."""

@@ -11,12 +11,12 @@ from scipy.sparse import csc_array
 from wampimuk.base import limits
 from wampimuk.base.errors import InputError, check_choice, check_whole
 from wampimuk.base.specs import declared, label
-from wampimuk.envs.core.features import FEATURES, Heard
-from wampimuk.envs.core.lifetime import Lifetime
+from wampimuk.engine.features import FEATURES, Heard
+from wampimuk.engine.lifetime import Lifetime
 from wampimuk.envs.gym.environment import reward_for
-from wampimuk.envs.options import Options
-from wampimuk.envs.theory.conditions import checked_marginal
-from wampimuk.envs.worlds.world import World
+from wampimuk.theories.conditions import checked_marginal
+from wampimuk.worlds.options import Options
+from wampimuk.worlds.world import World
 
 
 class View:

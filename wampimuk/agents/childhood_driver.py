@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from wampimuk.agents.agent import Chooser, View
-from wampimuk.envs.core.childhood.child import Child
+from wampimuk.engine.childhood.child import Child
 
 
 class ChildhoodDriver:

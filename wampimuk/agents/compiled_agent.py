@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from wampimuk.agents.agent import View, Visit
-from wampimuk.envs.core.lifetime import Lifetime
-from wampimuk.envs.core.steering import SITUATION, STAY, Steering
+from wampimuk.engine.lifetime import Lifetime
+from wampimuk.engine.steering import SITUATION, STAY, Steering
 
 
 class CompiledAgent:

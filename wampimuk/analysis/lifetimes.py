@@ -8,8 +8,8 @@ import pandas as pd
 from wampimuk.analysis import statistics
 from wampimuk.analysis.result import Result
 from wampimuk.base.errors import InputError, check_choice
-from wampimuk.envs.theory.distribution import LearningTime
-from wampimuk.envs.theory.stored import TabulatedTime, restored
+from wampimuk.theories.distribution import LearningTime
+from wampimuk.theories.stored import TabulatedTime, restored
 
 GUESSES = {"first_guess": "right", "first_guess_control": "control", "first_guess_chance": "chance"}
 

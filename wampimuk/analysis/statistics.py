@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from wampimuk.envs.theory.distribution import LearningTime
+from wampimuk.theories.distribution import LearningTime
 
 _RESAMPLES = 4000
 

@@ -10,7 +10,7 @@ from wampimuk.base.keywords import options_of
 from wampimuk.cli.flags import with_flags
 from wampimuk.cli.output import Json, Overwrite, print_json, print_table
 from wampimuk.cli.replicate import Data
-from wampimuk.envs.options import Loading
+from wampimuk.worlds.options import Loading
 
 app = typer.Typer(help="List and fetch public data sets, and convert your own.")
 

@@ -1,1 +1,1 @@
-"""Worlds, trials and the Gymnasium environments."""
+"""The Gymnasium environments and tasks, and the SimPy childhood."""

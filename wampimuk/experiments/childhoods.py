@@ -24,18 +24,13 @@ from wampimuk.base.parallel import in_parallel
 from wampimuk.base.progress import log, track
 from wampimuk.datasets.people.wordbank import read_wordbank
 from wampimuk.datasets.tables.columns import listed
+from wampimuk.engine.childhood.child import Child
+from wampimuk.engine.childhood.talk import DAY, add_interval
+from wampimuk.engine.sources.drawn import Drawn
+from wampimuk.engine.sources.source import Source
 from wampimuk.envs.childhood.household import Household, most_intervals
 from wampimuk.envs.childhood.routine import YEAR, Routine, make_routine
 from wampimuk.envs.childhood.timetable import Timetable
-from wampimuk.envs.core.childhood.child import Child
-from wampimuk.envs.core.childhood.talk import DAY, add_interval
-from wampimuk.envs.learnable import check_learnable, uncounted
-from wampimuk.envs.options import Options, Settings, TrialSettings
-from wampimuk.envs.scene_size import with_scene_size
-from wampimuk.envs.trials.drawn import Drawn
-from wampimuk.envs.trials.source import Source
-from wampimuk.envs.worlds.loading import load_world
-from wampimuk.envs.worlds.world import World
 from wampimuk.experiments.results.stored import describe_world, keeping, package_versions
 from wampimuk.experiments.simulate.engines import watch
 from wampimuk.experiments.simulate.gathering import stack
@@ -43,6 +38,11 @@ from wampimuk.experiments.simulate.recording import Recorded, Recorder, Recordin
 from wampimuk.experiments.simulate.simulation import Agents, check_running, describe_learner, name_agents
 from wampimuk.experiments.simulate.streams import AGENT, LAPSES, LEARNER, PLACES, SIBLINGS, TRIALS, stream
 from wampimuk.experiments.sweep.study import read_toml
+from wampimuk.learners.learnable import check_learnable, uncounted
+from wampimuk.learners.scene_size import with_scene_size
+from wampimuk.worlds.loading import load_world
+from wampimuk.worlds.options import Options, Settings, TrialSettings
+from wampimuk.worlds.world import World
 
 MONTH = YEAR * DAY / 12  # minutes
 _RUNS = 10

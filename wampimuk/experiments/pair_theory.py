@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from wampimuk.envs.learnable import hidden_words
-from wampimuk.envs.options import Options
-from wampimuk.envs.theory.closed_forms import years_needed
-from wampimuk.envs.theory.interface import TimeBounds
-from wampimuk.envs.worlds import identifiability
-from wampimuk.envs.worlds.world import World
+from wampimuk.learners.learnable import hidden_words
+from wampimuk.theories.closed_forms import years_needed
+from wampimuk.theories.interface import TimeBounds
+from wampimuk.worlds import identifiability
+from wampimuk.worlds.options import Options
+from wampimuk.worlds.world import World
 
 
 @dataclass(frozen=True)

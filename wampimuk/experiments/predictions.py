@@ -11,18 +11,18 @@ from wampimuk.agents.choosers.by_theory import NO_MEDIAN_FOR_PAIRS, optimal, war
 from wampimuk.base.errors import InputError, check_choice, check_fraction, check_number
 from wampimuk.base.keywords import LearnerSpec, spelled_out
 from wampimuk.base.specs import label
-from wampimuk.envs.learnable import check_visits, conditions_for, hidden_words, theory_of
-from wampimuk.envs.learner import learner_traits
-from wampimuk.envs.options import SCENE_SIZE_HELP, Loading, Options
-from wampimuk.envs.scene_size import with_scene_size
-from wampimuk.envs.theory.closed_forms import trials_an_hour, years_needed
-from wampimuk.envs.theory.conditions import Conditions
-from wampimuk.envs.theory.distribution import LearningTime
-from wampimuk.envs.theory.interface import Theory
-from wampimuk.envs.worlds.loading import load_ungrounded
-from wampimuk.envs.worlds.world import World
 from wampimuk.experiments.conformance.in_theory import check_theory
 from wampimuk.experiments.pair_theory import PairTheory, learnability, with_bounds
+from wampimuk.learners.interface import learner_traits
+from wampimuk.learners.learnable import check_visits, conditions_for, hidden_words, theory_of
+from wampimuk.learners.scene_size import with_scene_size
+from wampimuk.theories.closed_forms import trials_an_hour, years_needed
+from wampimuk.theories.conditions import Conditions
+from wampimuk.theories.distribution import LearningTime
+from wampimuk.theories.interface import Theory
+from wampimuk.worlds.loading import load_ungrounded
+from wampimuk.worlds.options import SCENE_SIZE_HELP, Loading, Options
+from wampimuk.worlds.world import World
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import pytest
 
 import wampimuk
 from tests.elimination import HOUSE, WORDS, photographed
-from wampimuk.agents.learners.eliminative import Eliminative
+from wampimuk.learners.eliminative import Eliminative
 
 WORLD = photographed(HOUSE)
 ROOMS = wampimuk.load_world("rooms:words=80,situations=12,photographs=200,together=0.4,seed=5", scenes="whole")

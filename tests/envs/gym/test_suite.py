@@ -10,7 +10,7 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 
 import wampimuk
 from wampimuk import registry
-from wampimuk.envs.core.lifetime import Lifetime
+from wampimuk.engine.lifetime import Lifetime
 from wampimuk.envs.gym.tasks import LADDER, TASKS
 
 IDS = [name for name in gym.registry if name.startswith("wampimuk/")]
@@ -129,7 +129,7 @@ PLAIN_LEARNERS = sorted(registry.LEARNERS.keys() - {"crossmodal", "shuffled"})
     + [("wampimuk/Asking-v0", SMALL | {"learner": "propose-verify"})],
 )
 def test_a_vector_step_is_one_compiled_call(name, settings, monkeypatch):
-    from wampimuk.envs.core.closure import Closure
+    from wampimuk.engine.closure import Closure
 
     envs, calls, call = gym.make_vec(name, 5, **settings), [], Closure.__call__
     envs.reset(seed=0)

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import wampimuk
-from wampimuk.agents.learners.pursuit import Pursuit
 from wampimuk.datasets.people import experiments
+from wampimuk.learners.pursuit import Pursuit
 
 STORED = Path(__file__).parents[2] / "stored" / "fit-1"
 FILES = {

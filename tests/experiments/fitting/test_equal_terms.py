@@ -9,8 +9,8 @@ import pytest
 import wampimuk
 from tests.experiments.fitting.test_accuracies import Stubborn
 from tests.experiments.fitting.test_search import simulated_log
-from wampimuk.agents.learners import integrated
-from wampimuk.agents.learners.propose_verify import ProposeVerify
+from wampimuk.learners import integrated
+from wampimuk.learners.propose_verify import ProposeVerify
 
 
 @pytest.fixture
@@ -118,7 +118,7 @@ class Wasteful:
         return answers
 
 
-@pytest.mark.parametrize("module", ["wampimuk.agents.learners.plain", "theirs"])
+@pytest.mark.parametrize("module", ["wampimuk.learners.plain", "theirs"])
 def test_a_plain_learner_has_steady_random_numbers(tmp_path, monkeypatch, module):
     log = simulated_log(tmp_path, "propose-verify", words=6, objects=3, repetitions=2, participants=2)
     monkeypatch.setattr(Wasteful, "__module__", module)

@@ -9,8 +9,8 @@ import pytest
 
 import wampimuk
 from wampimuk.datasets.people.logs import Row, Session
-from wampimuk.experiments.fitting.families import make_family
-from wampimuk.experiments.fitting.likelihood import Likelihood
+from wampimuk.experiments.likelihood.responses import Likelihood
+from wampimuk.experiments.searching.families import make_family
 
 OBJECTS = tuple("abcde")
 LAPSE = 0.05

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import wampimuk
-from wampimuk.experiments.fitting.search import Objective, Score, Search
+from wampimuk.experiments.searching.search import Objective, Score, Search
 
 SQUARE = {"x": (0.0, 1.0), "y": (0.0, 1.0)}
 
@@ -43,7 +43,7 @@ def test_starts_that_never_agree_are_reported():
 
 def test_a_fit_says_when_its_starts_did_not_agree(tmp_path, monkeypatch):
     log = simulated_log(tmp_path, "cooccurrence", words=6, objects=2, repetitions=2, participants=2)
-    monkeypatch.setattr("wampimuk.experiments.fitting.search._SAME_SCORE", -1)
+    monkeypatch.setattr("wampimuk.experiments.searching.search._SAME_SCORE", -1)
     (note,) = wampimuk.fit(log, "cooccurrence").settings["notes"]
     assert "in 3 of cooccurrence's 3 searches, independent starts did not agree" in note
 

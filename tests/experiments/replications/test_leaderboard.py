@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 import wampimuk
-from wampimuk.envs.options import Options
 from wampimuk.experiments.replications import leaderboard
 from wampimuk.experiments.replications.leaderboard.standings import COVERAGES, measure
+from wampimuk.worlds.options import Options
 
 SMALL = "permuted:words=60,situations=10,seed=1"
 

@@ -7,13 +7,13 @@ import pytest
 
 import wampimuk
 from wampimuk.datasets.images import ImageSet
-from wampimuk.envs.options import Options
-from wampimuk.envs.trials.captioned import Captioned
-from wampimuk.envs.worlds.identifiability import accompanied
-from wampimuk.experiments.fitting.families import make_family
-from wampimuk.experiments.fitting.likelihood import Likelihood
+from wampimuk.engine.sources.captioned import Captioned
+from wampimuk.experiments.likelihood.responses import Likelihood
 from wampimuk.experiments.replications import integrated
 from wampimuk.experiments.replications.lazaridou.gap import within_reach
+from wampimuk.experiments.searching.families import make_family
+from wampimuk.worlds.identifiability import accompanied
+from wampimuk.worlds.options import Options
 
 
 def test_the_integrated_learner_follows_the_papers_equations():

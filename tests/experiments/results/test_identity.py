@@ -11,11 +11,11 @@ import numpy as np
 import pytest
 
 import wampimuk
-from wampimuk.agents.learners.fast import Fast
 from wampimuk.agents.rl.trainer import UPDATE
-from wampimuk.envs.worlds import generators
 from wampimuk.experiments.results.identity import describe_world, same_world
 from wampimuk.experiments.sweep import grid as sweeping
+from wampimuk.learners.fast import Fast
+from wampimuk.worlds import generators
 
 STORED = Path(__file__).parents[2] / "stored"
 PERMUTED = "permuted:words=40,situations=4,seed=77"

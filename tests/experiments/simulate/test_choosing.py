@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import wampimuk
-from wampimuk.agents.learners.choice import Rule
-from wampimuk.agents.learners.forced_choice import drawn_choice
 from wampimuk.base.sampling import stream
-from wampimuk.envs.strengths import Strengths
+from wampimuk.learners.choice import Rule
+from wampimuk.learners.forced_choice import drawn_choice
+from wampimuk.learners.strengths import Strengths
 
 WORLD = "permuted:words=30,situations=4"
 

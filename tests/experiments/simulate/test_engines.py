@@ -7,8 +7,8 @@ import pytest
 from scipy import stats
 
 import wampimuk
-from wampimuk.envs.theory.distribution import expected_vocabulary
-from wampimuk.envs.theory.hearing import FirstHearings
+from wampimuk.theories.distribution import expected_vocabulary
+from wampimuk.theories.hearing import FirstHearings
 
 WORLDS = {
     "dense": np.array([[5, 1, 1], [2, 6, 1], [1, 2, 2], [1, 1, 4]]),

@@ -7,7 +7,7 @@ import pytest
 
 import wampimuk
 from wampimuk.analysis.reports.summaries import medians_table
-from wampimuk.envs.theory.distribution import expected_vocabulary
+from wampimuk.theories.distribution import expected_vocabulary
 
 WORLD = "permuted:words=20,situations=3"
 GUESSER = {"learner": "propose-verify:d=0", "scene_size": 2, "labels": 2}

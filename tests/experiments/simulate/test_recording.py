@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 
 import wampimuk
-from wampimuk.agents.learners.forced_choice import forced_choice
 from wampimuk.base import limits
-from wampimuk.envs.strengths import Strengths
-from wampimuk.envs.theory.distribution import expected_vocabulary
+from wampimuk.learners.forced_choice import forced_choice
+from wampimuk.learners.strengths import Strengths
+from wampimuk.theories.distribution import expected_vocabulary
 
 WORLD = "permuted:words=20,situations=3"
 NOISY = {"scene_size": 4, "labels": 2, "chatter": 1, "absent": 0.1, "max_trials": 400}

@@ -7,9 +7,9 @@ import pytest
 from scipy.stats import chisquare
 
 import wampimuk
-from wampimuk.envs.options import Options
-from wampimuk.envs.trials.drawn import Drawn
-from wampimuk.envs.trials.layout import HEAD, SCENE_LENGTH, THINGS, UTTERANCE_LENGTH, WORDS, new_trial
+from wampimuk.engine.sources.drawn import Drawn
+from wampimuk.engine.sources.layout import HEAD, SCENE_LENGTH, THINGS, UTTERANCE_LENGTH, WORDS, new_trial
+from wampimuk.worlds.options import Options
 
 WORLD = "permuted:words=20,situations=3"
 DOG, HOUND, CAT, THE = range(4)

@@ -7,7 +7,7 @@ from scipy.sparse import coo_array
 import wampimuk
 from wampimuk.agents.choosers.curious import Curious
 from wampimuk.agents.choosers.planner import Planner
-from wampimuk.agents.learners.fast import Fast
+from wampimuk.learners.fast import Fast
 
 WORLD, MIX = "permuted:words=20,situations=3", [0.5, 0.3, 0.2]
 

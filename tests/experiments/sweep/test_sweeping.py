@@ -9,7 +9,7 @@ from pandas.testing import assert_frame_equal
 
 import wampimuk
 from wampimuk.agents.rl.policy import Policy, write_policy
-from wampimuk.envs.core.features import FEATURES
+from wampimuk.engine.features import FEATURES
 from wampimuk.experiments.sweep import grid as sweeping
 from wampimuk.experiments.sweep import plots as sweep_plots
 from wampimuk.experiments.sweep import study as studies

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from wampimuk.base.errors import check_number
-from wampimuk.envs.asking.asker import Asker, Sight
-from wampimuk.envs.learner import LearnerTraits
-from wampimuk.envs.options import Options
+from wampimuk.engine.asking.asker import Asker, Sight
+from wampimuk.learners.interface import LearnerTraits
+from wampimuk.worlds.options import Options
 
 EXPLORE = 0.1
 

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wampimuk.agents.learners.eliminative import Candidates, Eliminative
 from wampimuk.base.compiled import rule
-from wampimuk.envs.asking.asker import Asker, Sight
-from wampimuk.envs.learner import BELIEF, Setting, Trial, clear_beliefs
+from wampimuk.engine.asking.asker import Asker, Sight
+from wampimuk.learners.eliminative import Candidates, Eliminative
+from wampimuk.learners.interface import BELIEF, Setting, Trial, clear_beliefs
 
 _eliminate = rule(Eliminative.hear)
 

@@ -11,15 +11,15 @@ from wampimuk.agents.choosers.pair_planner import PairPlanner
 from wampimuk.agents.choosers.planner import Patient, Planner
 from wampimuk.base.errors import InputError, check_choice, check_fraction
 from wampimuk.base.progress import log
-from wampimuk.envs.learnable import hidden_but_for_luck, lost_by, theory_of, uncounted
-from wampimuk.envs.options import Options
-from wampimuk.envs.strengths import has_associations
-from wampimuk.envs.theory.conditions import Conditions
-from wampimuk.envs.theory.elimination import Elimination
-from wampimuk.envs.theory.hearing import Hearing
-from wampimuk.envs.theory.interface import Theory
-from wampimuk.envs.theory.pairs import pairs_of
-from wampimuk.envs.worlds.world import World
+from wampimuk.learners.learnable import hidden_but_for_luck, lost_by, theory_of, uncounted
+from wampimuk.learners.strengths import has_associations
+from wampimuk.theories.conditions import Conditions
+from wampimuk.theories.elimination import Elimination
+from wampimuk.theories.hearing import Hearing
+from wampimuk.theories.interface import Theory
+from wampimuk.theories.pairs import pairs_of
+from wampimuk.worlds.options import Options
+from wampimuk.worlds.world import World
 
 NO_MEDIAN_FOR_PAIRS = "the least median time is known only for hearing the words, not for ruling out their rivals"
 

@@ -7,10 +7,10 @@ import numpy as np
 from wampimuk.agents.agent import AgentTraits, Chooser, View, Visit, check_mix
 from wampimuk.base import limits
 from wampimuk.base.errors import check_choice
-from wampimuk.envs.options import Options
-from wampimuk.envs.theory.mixes.maximin_mix import plan_world
-from wampimuk.envs.theory.mixes.quickest_mix import quickest_mix
-from wampimuk.envs.worlds.world import World
+from wampimuk.theories.mixes.maximin_mix import plan_world
+from wampimuk.theories.mixes.quickest_mix import quickest_mix
+from wampimuk.worlds.options import Options
+from wampimuk.worlds.world import World
 
 
 class FixedMix:

@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 
 from wampimuk.agents.agent import AgentTraits, View, Visit
 from wampimuk.base.errors import check_number, check_whole
-from wampimuk.envs.theory.mixes.maximin_mix import solve
+from wampimuk.theories.mixes.maximin_mix import solve
 
 
 class Online:

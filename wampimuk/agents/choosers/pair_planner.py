@@ -5,7 +5,7 @@ import numpy as np
 from wampimuk.agents.agent import AgentTraits, View, Visit
 from wampimuk.agents.choosers.planner import Planner
 from wampimuk.base.compiled import compiled
-from wampimuk.envs.theory.pairs import Pairs, pair_row
+from wampimuk.theories.pairs import Pairs, pair_row
 
 KNOWS = "P, which objects are seen together, which words are known and the learner's candidates"
 

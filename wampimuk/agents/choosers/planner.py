@@ -8,9 +8,9 @@ from wampimuk.agents.agent import AgentTraits, View, Visit
 from wampimuk.agents.choosers.ranking import new_ranking, stays_on_top
 from wampimuk.base import limits
 from wampimuk.base.compiled import compiled, inline
-from wampimuk.envs.core.features import FEATURES, ObservationFeatures, UnknownWords, change_unknown
-from wampimuk.envs.options import Options
-from wampimuk.envs.worlds.world import World
+from wampimuk.engine.features import FEATURES, ObservationFeatures, UnknownWords, change_unknown
+from wampimuk.worlds.options import Options
+from wampimuk.worlds.world import World
 
 PATIENCE = 32
 """Hearings of unknown words that a situation may be expected to give in vain before its score is halved.

@@ -9,7 +9,7 @@ from wampimuk.agents.choosers.ranking import keep_to_open, new_ranking, stays_on
 from wampimuk.agents.compiled_agent import STAY, CompiledAgent
 from wampimuk.base.compiled import inline
 from wampimuk.base.errors import check_number
-from wampimuk.envs.core.features import Heard
+from wampimuk.engine.features import Heard
 
 SHARED, OWN = range(2)
 """The rows of a spectrum: names heard elsewhere too, and here alone."""

@@ -10,9 +10,9 @@ from wampimuk.agents.rl.policy import Policy, read_policy
 from wampimuk.agents.rl.scoring import Leanings, choose
 from wampimuk.base.errors import InputError, check_choice
 from wampimuk.base.sampling import stream
-from wampimuk.envs.core.features import FEATURES
-from wampimuk.envs.options import Options, visit_length
-from wampimuk.envs.worlds.world import World
+from wampimuk.engine.features import FEATURES
+from wampimuk.worlds.options import Options, visit_length
+from wampimuk.worlds.world import World
 
 SHIPPED = Path(__file__).with_name("shipped")
 

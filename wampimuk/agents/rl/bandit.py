@@ -6,7 +6,7 @@ import numpy as np
 
 from wampimuk.agents.agent import AgentTraits, View, Visit
 from wampimuk.base.errors import check_fraction, check_number
-from wampimuk.envs.options import Options, visit_length
+from wampimuk.worlds.options import Options, visit_length
 
 
 class Bandit:

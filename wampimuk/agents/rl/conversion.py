@@ -14,7 +14,7 @@ from wampimuk.agents.rl.wrappers import check_wrappers
 from wampimuk.base.errors import InputError
 from wampimuk.base.ownership import check_replaceable
 from wampimuk.envs.gym.environment import make_spaces
-from wampimuk.envs.options import Options
+from wampimuk.worlds.options import Options
 
 
 def save_policy(

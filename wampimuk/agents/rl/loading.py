@@ -11,7 +11,7 @@ from wampimuk.agents.agent import View, Visit
 from wampimuk.agents.rl.agent import PolicyAgent
 from wampimuk.agents.rl.policy import Policy, read_policy
 from wampimuk.base.errors import InputError, check_whole
-from wampimuk.envs.core.features import FEATURES
+from wampimuk.engine.features import FEATURES
 
 
 class LoadedPolicy(PolicyAgent):

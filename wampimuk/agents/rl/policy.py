@@ -10,8 +10,8 @@ import numpy as np
 from wampimuk.agents.rl.scoring import Network, score_all
 from wampimuk.base.errors import InputError
 from wampimuk.base.storage import load_arrays, save_arrays
-from wampimuk.envs.core.features import FEATURES, scale
-from wampimuk.envs.options import Options
+from wampimuk.engine.features import FEATURES, scale
+from wampimuk.worlds.options import Options
 
 VERSION = 2  # a policy of version 1 is never `scaled`
 FILE_NAME = "policy.npz"

@@ -8,7 +8,7 @@ import numpy as np
 from wampimuk.agents.compiled_agent import STAY
 from wampimuk.base.compiled import inline, kernel
 from wampimuk.base.sampling import uniform
-from wampimuk.envs.options import visit_length
+from wampimuk.worlds.options import visit_length
 
 LEAST = 1e-12
 """Added to an informed feature before its logarithm is taken."""

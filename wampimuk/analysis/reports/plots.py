@@ -10,7 +10,7 @@ import numpy as np
 
 from wampimuk.analysis.lifetimes import Lifetimes
 from wampimuk.analysis.reports.page import COLOURS, ink
-from wampimuk.envs.theory.distribution import LearningTime, expected_vocabulary
+from wampimuk.theories.distribution import LearningTime, expected_vocabulary
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -6,12 +6,12 @@ from typing import Any, Protocol
 import numpy as np
 import simpy
 
+from wampimuk.engine.childhood.child import Child
+from wampimuk.engine.childhood.days import NOTHING, STRETCH, UNDECIDED, Days, Draws, Week
+from wampimuk.engine.childhood.siblings import new_queue
+from wampimuk.engine.childhood.talk import DAY
 from wampimuk.envs.childhood.routine import Routine
 from wampimuk.envs.childhood.timetable import Timetable
-from wampimuk.envs.core.childhood.child import Child
-from wampimuk.envs.core.childhood.days import NOTHING, STRETCH, UNDECIDED, Days, Draws, Week
-from wampimuk.envs.core.childhood.siblings import new_queue
-from wampimuk.envs.core.childhood.talk import DAY
 
 
 class Guide(Protocol):

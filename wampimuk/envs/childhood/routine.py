@@ -7,7 +7,7 @@ from typing import Any
 
 from wampimuk.base import limits
 from wampimuk.base.errors import InputError, check_choice, check_number, check_whole
-from wampimuk.envs.core.childhood.talk import DAY
+from wampimuk.engine.childhood.talk import DAY
 
 YEAR = 365  # days
 WEEK = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")

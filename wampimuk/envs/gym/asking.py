@@ -5,11 +5,11 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from wampimuk.envs.asking.questions import FEATURES, Questions
+from wampimuk.engine.asking.questions import FEATURES, Questions
 from wampimuk.envs.gym.environment import Choosing, WordLearningEnv
 from wampimuk.envs.gym.vector import WordLearningVectorEnv
-from wampimuk.envs.learner import CompiledLearner, Learner
-from wampimuk.envs.worlds.world import World
+from wampimuk.learners.interface import CompiledLearner, Learner
+from wampimuk.worlds.world import World
 
 
 class _Asking(Choosing):

@@ -1,7 +1,6 @@
 """The Gymnasium environment."""
 
 import math
-from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -10,17 +9,14 @@ import numpy as np
 
 from wampimuk.base import limits
 from wampimuk.base.errors import InputError, check_whole
-from wampimuk.envs.cloning import show, twin
-from wampimuk.envs.core.features import FEATURES
-from wampimuk.envs.core.lifetime import Lifetime
+from wampimuk.engine.features import FEATURES
+from wampimuk.engine.lifetime import Lifetime
 from wampimuk.envs.gym.normalisation import ScoreNormalisation
 from wampimuk.envs.gym.rendering import RENDERING, Screen
-from wampimuk.envs.learner import CompiledLearner, Learner
-from wampimuk.envs.options import REWARDS, Options
-from wampimuk.envs.worlds.world import World
-
-WorldSource = World | Callable[[np.random.Generator], World]
-"""A world, or a function that makes a new one for each lifetime, with the same number of situations unless padded."""
+from wampimuk.learners.cloning import show, twin
+from wampimuk.learners.interface import CompiledLearner, Learner
+from wampimuk.worlds.options import REWARDS, Options
+from wampimuk.worlds.world import World, WorldSource, first_world
 
 
 class Choosing:
@@ -181,11 +177,6 @@ def make_spaces(situations: int, options: Options) -> tuple[gym.spaces.Box, gym.
     if options.action == "mix":
         return observations, gym.spaces.Box(-1, 1, (situations,), np.float32)
     return observations, gym.spaces.Discrete(situations)
-
-
-def first_world(source: WorldSource) -> World:
-    """A world from which to take the sizes of the spaces."""
-    return source if isinstance(source, World) else source(np.random.default_rng(0))
 
 
 def check_pad(pad: Any) -> int | None:

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from wampimuk.base.errors import check_choice
-from wampimuk.envs.core.lifetime import Lifetime
-from wampimuk.envs.trials import layout
+from wampimuk.engine.lifetime import Lifetime
+from wampimuk.engine.sources import layout
 
 RENDERING: dict[str, Any] = {
     "render_modes": ["ansi", "rgb_array", "human", "ansi_list", "rgb_array_list"],

@@ -9,13 +9,13 @@ import gymnasium as gym
 import numpy as np
 from scipy.sparse import csc_array
 
-from wampimuk.envs.core.features import scale
-from wampimuk.envs.gym.environment import WordLearningEnv, WorldSource
+from wampimuk.engine.features import scale
+from wampimuk.envs.gym.environment import WordLearningEnv
 from wampimuk.envs.gym.normalisation import ScoreNormalisation
 from wampimuk.envs.gym.vector import WordLearningVectorEnv
-from wampimuk.envs.worlds.generators import numbered, zipf_law
-from wampimuk.envs.worlds.loading import load_world
-from wampimuk.envs.worlds.world import World
+from wampimuk.worlds.generators import numbered, zipf_law
+from wampimuk.worlds.loading import load_world
+from wampimuk.worlds.world import World, WorldSource
 
 
 class Task(NamedTuple):

@@ -12,21 +12,13 @@ from gymnasium.vector.utils import batch_space
 
 from wampimuk.base import limits
 from wampimuk.base.errors import InputError, check_whole
-from wampimuk.envs.core.batch import BatchedLifetimes
-from wampimuk.envs.core.loop import KNOWN, TRIALS
-from wampimuk.envs.gym.environment import (
-    Choosing,
-    WorldSource,
-    begin,
-    check_pad,
-    first_world,
-    policy_terms,
-    redraw,
-    reward_for,
-)
+from wampimuk.engine.batch import BatchedLifetimes
+from wampimuk.engine.loop import KNOWN, TRIALS
+from wampimuk.envs.gym.environment import Choosing, begin, check_pad, policy_terms, redraw, reward_for
 from wampimuk.envs.gym.rendering import RENDERING, Screen
-from wampimuk.envs.learner import CompiledLearner, Learner
-from wampimuk.envs.options import REWARDS, Options
+from wampimuk.learners.interface import CompiledLearner, Learner
+from wampimuk.worlds.options import REWARDS, Options
+from wampimuk.worlds.world import WorldSource, first_world
 
 _UNKNOWN_SEED = -1  # as Gymnasium has it, for a generator that was given ready made
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from wampimuk.agents.learners.choice import rule_of
 from wampimuk.base.errors import check_number
-from wampimuk.envs.learner import LearnerTraits
-from wampimuk.envs.strengths import has_associations
 from wampimuk.experiments.conformance.candidate import Broken, Candidate
+from wampimuk.learners.choice import rule_of
+from wampimuk.learners.interface import LearnerTraits
+from wampimuk.learners.strengths import has_associations
 
 
 def its_traits_make_sense(candidate: Candidate) -> None:

@@ -9,15 +9,15 @@ import numpy as np
 
 from wampimuk import registry
 from wampimuk.base.errors import InputError
-from wampimuk.envs.core.driver import Driver
-from wampimuk.envs.core.lifetime import Lifetime
-from wampimuk.envs.core.observer import Observer
-from wampimuk.envs.learner import Setting, learner_traits
-from wampimuk.envs.options import Options
-from wampimuk.envs.trials.source import Block
-from wampimuk.envs.trials.trial_list import NONE, ListSource, TrialList
-from wampimuk.envs.worlds.loading import load_world
-from wampimuk.envs.worlds.world import World
+from wampimuk.engine.driver import Driver
+from wampimuk.engine.lifetime import Lifetime
+from wampimuk.engine.observer import Observer
+from wampimuk.engine.sources.source import Block
+from wampimuk.engine.sources.trial_list import NONE, ListSource, TrialList
+from wampimuk.learners.interface import Setting, learner_traits
+from wampimuk.worlds.loading import load_world
+from wampimuk.worlds.options import Options
+from wampimuk.worlds.world import World
 
 SCENE_SIZE = 3
 _PLAIN_WORLD = "uniform:words=8"

@@ -3,14 +3,14 @@
 import numpy as np
 
 from wampimuk.datasets.people.logs import STUDY, TEST, Row, Session
-from wampimuk.envs.strengths import Strengths, has_associations
 from wampimuk.experiments.conformance.candidate import Broken, Candidate, only
-from wampimuk.experiments.fitting.families import make_family
-from wampimuk.experiments.fitting.forward import check_forward
-from wampimuk.experiments.fitting.participants import Participants
-from wampimuk.experiments.fitting.strengths import Batches
-from wampimuk.experiments.fitting.trial_table import TrialTable
+from wampimuk.experiments.likelihood.forward import check_forward
+from wampimuk.experiments.searching.families import make_family
 from wampimuk.experiments.talk.listening import candidates
+from wampimuk.experiments.trials.participants import Participants
+from wampimuk.experiments.trials.strengths import Batches
+from wampimuk.experiments.trials.trial_table import TrialTable
+from wampimuk.learners.strengths import Strengths, has_associations
 
 _PARTICIPANTS = 300
 _STANDARD_ERRORS = 5

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from wampimuk.envs.learnable import hidden_words
-from wampimuk.envs.options import Options
-from wampimuk.envs.worlds.loading import load_world
 from wampimuk.experiments.conformance.candidate import SCENE_SIZE, Broken, Candidate, drawn, only
+from wampimuk.learners.learnable import hidden_words
+from wampimuk.worlds.loading import load_world
+from wampimuk.worlds.options import Options
 
 # a and b are twins, c is always with d, e is always with the twins, and f and g are free.
 _SCENES = {"one": "ab", "two": "cd", "three": "dfg", "four": "abe", "five": "f", "six": "g"}

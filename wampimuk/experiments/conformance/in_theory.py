@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from wampimuk.envs.core.lifetime import Lifetime
-from wampimuk.envs.learnable import conditions_for, theory_of
-from wampimuk.envs.options import Options
+from wampimuk.engine.lifetime import Lifetime
 from wampimuk.experiments.conformance.candidate import SCENE_SIZE, Broken, Candidate
+from wampimuk.learners.learnable import conditions_for, theory_of
+from wampimuk.worlds.options import Options
 
 _LIFETIMES = 300
 _LONGEST = 5000  # trials; a theory that predicts more on so small a world is not played out

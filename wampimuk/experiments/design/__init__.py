@@ -9,7 +9,6 @@ from typing import Annotated, Any
 import numpy as np
 import pandas as pd
 
-from wampimuk.agents.learners.choice import rule_of
 from wampimuk.analysis.designs import Designed
 from wampimuk.base.errors import InputError, check_whole
 from wampimuk.base.keywords import Choice, Jobs, Out, Overwrite, Seed, spelled_out
@@ -18,16 +17,17 @@ from wampimuk.base.progress import track
 from wampimuk.datasets.people.designs import make_designs, trial_lists
 from wampimuk.datasets.people.diversity import contextual_diversity
 from wampimuk.datasets.people.logs import CHOOSE, COLUMNS, TEST, Session, read_log
-from wampimuk.envs.cloning import checked_choice
 from wampimuk.experiments.design.plan import Plan, simulated, with_responses
 from wampimuk.experiments.design.power import Studies
 from wampimuk.experiments.design.recovery import recovery
 from wampimuk.experiments.fitting import is_log, noting
-from wampimuk.experiments.fitting.families import make_families, opened, share_out
-from wampimuk.experiments.fitting.forward import check_forward
-from wampimuk.experiments.fitting.likelihood import Likelihood
+from wampimuk.experiments.likelihood.forward import check_forward
+from wampimuk.experiments.likelihood.responses import Likelihood
 from wampimuk.experiments.results.stored import keeping, package_versions
+from wampimuk.experiments.searching.families import make_families, opened, share_out
 from wampimuk.experiments.sweep.study import read_toml
+from wampimuk.learners.choice import rule_of
+from wampimuk.learners.cloning import checked_choice
 
 _PARTICLES = 100  # simulated participants for each real one
 _MOST_PARTICLES = 2000  # for a trial list that many share

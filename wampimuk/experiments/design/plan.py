@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from wampimuk.agents.learners.choice import Rule
 from wampimuk.datasets.people.logs import TEST, Session
-from wampimuk.envs.learner import learner_traits
-from wampimuk.experiments.fitting.families import Family
-from wampimuk.experiments.fitting.participants import Participants
-from wampimuk.experiments.fitting.strengths import Batches
-from wampimuk.experiments.fitting.trial_table import TrialTable
-from wampimuk.experiments.fitting.weights import chances_of
+from wampimuk.experiments.likelihood.weights import chances_of
+from wampimuk.experiments.searching.families import Family
+from wampimuk.experiments.trials.participants import Participants
+from wampimuk.experiments.trials.strengths import Batches
+from wampimuk.experiments.trials.trial_table import TrialTable
+from wampimuk.learners.choice import Rule
+from wampimuk.learners.interface import learner_traits
 
 
 @dataclass(frozen=True)

@@ -13,12 +13,12 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from wampimuk.agents.learners.choice import rule_of
 from wampimuk.datasets.people.logs import Session
 from wampimuk.experiments.design.plan import Plan, simulated
-from wampimuk.experiments.fitting.families import Family
-from wampimuk.experiments.fitting.likelihood import Likelihood, open_bounds
-from wampimuk.experiments.fitting.search import Search
+from wampimuk.experiments.likelihood.responses import Likelihood, open_bounds
+from wampimuk.experiments.searching.families import Family
+from wampimuk.experiments.searching.search import Search
+from wampimuk.learners.choice import rule_of
 
 _SIZES = 1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100
 _STUDIES = 400  # of each size, for each true learner

@@ -5,11 +5,11 @@ from itertools import cycle, islice
 import numpy as np
 import pandas as pd
 
-from wampimuk.agents.learners.choice import rule_of
-from wampimuk.envs.cloning import own_choice
 from wampimuk.experiments.design.plan import Plan, simulated
-from wampimuk.experiments.fitting.likelihood import Likelihood
-from wampimuk.experiments.fitting.search import Ranges, Search
+from wampimuk.experiments.likelihood.responses import Likelihood
+from wampimuk.experiments.searching.search import Ranges, Search
+from wampimuk.learners.choice import rule_of
+from wampimuk.learners.cloning import own_choice
 
 _PARTICLES = 100
 _PARTICIPANTS = 50

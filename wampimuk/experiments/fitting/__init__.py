@@ -14,17 +14,17 @@ from wampimuk.base.storage import data_folder
 from wampimuk.datasets.people.designs import make_designs
 from wampimuk.datasets.people.experiments import read_experiments
 from wampimuk.datasets.people.logs import read_log
-from wampimuk.envs.cloning import checked_choice
 from wampimuk.experiments.fitting.accuracies import Accuracies, from_designs, with_sessions
 from wampimuk.experiments.fitting.choices import make_askers
-from wampimuk.experiments.fitting.families import make_families
-from wampimuk.experiments.fitting.folds import fold_count
-from wampimuk.experiments.fitting.forward import check_forward
 from wampimuk.experiments.fitting.outcome import remarks
 from wampimuk.experiments.fitting.responses import Responses
 from wampimuk.experiments.fitting.study import Study
+from wampimuk.experiments.likelihood.forward import check_forward
 from wampimuk.experiments.results.stored import keeping, package_versions
+from wampimuk.experiments.searching.families import make_families
+from wampimuk.experiments.searching.folds import fold_count
 from wampimuk.experiments.sweep.study import read_toml
+from wampimuk.learners.cloning import checked_choice
 
 _ASKERS = ["uncertain", "novel"]
 

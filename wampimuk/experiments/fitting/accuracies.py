@@ -14,11 +14,11 @@ from wampimuk.base.progress import track
 from wampimuk.datasets.people.designs import Design, trial_lists
 from wampimuk.datasets.people.experiments import Condition
 from wampimuk.datasets.people.logs import STUDY, TEST, Row, Session
-from wampimuk.experiments.fitting.families import Family
-from wampimuk.experiments.fitting.folds import deal
-from wampimuk.experiments.fitting.likelihood import Likelihood
 from wampimuk.experiments.fitting.outcome import describe
-from wampimuk.experiments.fitting.search import Objective, Optimum, Score, Search
+from wampimuk.experiments.likelihood.responses import Likelihood
+from wampimuk.experiments.searching.families import Family
+from wampimuk.experiments.searching.folds import deal
+from wampimuk.experiments.searching.search import Objective, Optimum, Score, Search
 
 _LISTS = 20  # of each condition of a design
 

@@ -11,14 +11,14 @@ from wampimuk import registry
 from wampimuk.base.errors import InputError
 from wampimuk.base.specs import label
 from wampimuk.datasets.people.logs import CHOOSE
-from wampimuk.envs.asking.asker import Asker
-from wampimuk.envs.asking.weighing import weigh_scenes
-from wampimuk.envs.learner import BELIEF, learner_traits
-from wampimuk.envs.trials.trial_list import NONE, padded
-from wampimuk.experiments.fitting.participants import Participants
+from wampimuk.engine.asking.asker import Asker
+from wampimuk.engine.asking.weighing import weigh_scenes
+from wampimuk.engine.sources.trial_list import NONE, padded
 from wampimuk.experiments.fitting.study import Part, Predicted, Study, filled
-from wampimuk.experiments.fitting.trial_table import TrialTable
-from wampimuk.experiments.fitting.weights import LEAST_CHANCE
+from wampimuk.experiments.likelihood.weights import LEAST_CHANCE
+from wampimuk.experiments.trials.participants import Participants
+from wampimuk.experiments.trials.trial_table import TrialTable
+from wampimuk.learners.interface import BELIEF, learner_traits
 
 _LEAST = 0.001  # exploration, so that no choice is impossible
 _MOST_PARTICLES = 50  # at a choice, where none share a memory

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from wampimuk.experiments.fitting.families import Bounds, Family
-from wampimuk.experiments.fitting.search import Optimum
+from wampimuk.experiments.searching.families import Bounds, Family
+from wampimuk.experiments.searching.search import Optimum
 
 
 def describe(

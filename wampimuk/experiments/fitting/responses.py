@@ -12,14 +12,14 @@ from wampimuk.base.errors import InputError
 from wampimuk.base.parallel import in_parallel
 from wampimuk.base.progress import track
 from wampimuk.datasets.people.logs import CHOOSE, TEST
-from wampimuk.envs.asking.asker import Asker
+from wampimuk.engine.asking.asker import Asker
 from wampimuk.experiments.fitting.baselines import baselines
 from wampimuk.experiments.fitting.choices import fit_askers
-from wampimuk.experiments.fitting.families import Bounds, Family
-from wampimuk.experiments.fitting.likelihood import Likelihood, open_bounds, split
 from wampimuk.experiments.fitting.outcome import describe
-from wampimuk.experiments.fitting.search import Optimum, Score, Search
 from wampimuk.experiments.fitting.study import Part, Predicted, Study, filled
+from wampimuk.experiments.likelihood.responses import Likelihood, open_bounds, split
+from wampimuk.experiments.searching.families import Bounds, Family
+from wampimuk.experiments.searching.search import Optimum, Score, Search
 
 Fits = dict[tuple[str, int], dict[str, float]]
 """Parameters, by group and by the fold that was left out, which is 0 for none."""

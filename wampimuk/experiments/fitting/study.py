@@ -10,7 +10,7 @@ import pandas as pd
 from wampimuk.analysis.responses import POOLED
 from wampimuk.base.errors import InputError, check_choice
 from wampimuk.datasets.people.logs import STUDY, Row, Session
-from wampimuk.experiments.fitting.folds import deal
+from wampimuk.experiments.searching.folds import deal
 
 _COLUMNS = ["participant", "condition", "trial", "group", "offered", "targets", "response"]
 

@@ -18,12 +18,12 @@ from wampimuk.datasets.people.wordbank import CLASSES, read_wordbank
 from wampimuk.datasets.public.conversions import spreadsheet_text
 from wampimuk.datasets.public.downloads import DATASETS
 from wampimuk.envs.childhood.routine import YEAR
-from wampimuk.envs.theory.accrual import EffectiveHearings, time_for
-from wampimuk.envs.worlds.loading import load_world
-from wampimuk.envs.worlds.world import World
 from wampimuk.experiments.childhoods import childhood
 from wampimuk.experiments.replications.rows import Row, table
 from wampimuk.experiments.results.folders import claim, try_to_publish
+from wampimuk.theories.accrual import EffectiveHearings, time_for
+from wampimuk.worlds.loading import load_world
+from wampimuk.worlds.world import World
 
 _NEEDED = "childes", "wordbank", "concreteness"
 _PACE, _YEARS, _FOLDS, _AT = 1200, 4, 5, 24  # words an hour, about Hart and Risley's (1995) mean; the age of `chance`

@@ -11,12 +11,12 @@ import numpy as np
 from wampimuk.analysis import statistics
 from wampimuk.analysis.reports.page import COLOURS, Page
 from wampimuk.base import limits
-from wampimuk.envs.worlds.world import World
 from wampimuk.experiments.predictions import theory
 from wampimuk.experiments.replications.photographed import photographed
 from wampimuk.experiments.replications.rows import Row, table
 from wampimuk.experiments.results.folders import claim, try_to_publish
 from wampimuk.experiments.simulate.simulation import check_running, simulate
+from wampimuk.worlds.world import World
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

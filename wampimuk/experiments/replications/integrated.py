@@ -10,11 +10,11 @@ import numpy as np
 from wampimuk.analysis.reports.page import COLOURS, Page
 from wampimuk.datasets.people.logs import STUDY, TEST, Session
 from wampimuk.datasets.people.logs import Row as Trial
-from wampimuk.experiments.fitting.families import make_family
-from wampimuk.experiments.fitting.likelihood import Likelihood
-from wampimuk.experiments.fitting.search import Objective, Score, Search
+from wampimuk.experiments.likelihood.responses import Likelihood
 from wampimuk.experiments.replications.rows import Row, table
 from wampimuk.experiments.results.folders import claim, try_to_publish
+from wampimuk.experiments.searching.families import make_family
+from wampimuk.experiments.searching.search import Objective, Score, Search
 
 _SIZES, _LAGS, _KINDS = (2, 3, 4, 8), (1, 2, 4, 8), ("same", "switch")
 _ANSWERS = 299  # in a cell, about

@@ -16,15 +16,15 @@ from wampimuk.datasets.images import read_images
 from wampimuk.datasets.people.norms import read_concreteness
 from wampimuk.datasets.public.downloads import DATASETS
 from wampimuk.datasets.text.captions import read_captions
-from wampimuk.envs.options import Options
-from wampimuk.envs.trials.captioned import Captioned
-from wampimuk.envs.worlds.identifiability import accompanied
-from wampimuk.envs.worlds.loading import load_world
-from wampimuk.envs.worlds.world import World
+from wampimuk.engine.sources.captioned import Captioned
 from wampimuk.experiments.replications.photographed import photographed
 from wampimuk.experiments.replications.rows import Row, table
 from wampimuk.experiments.results.folders import claim, try_to_publish
 from wampimuk.experiments.simulate.simulation import simulate
+from wampimuk.worlds.identifiability import accompanied
+from wampimuk.worlds.loading import load_world
+from wampimuk.worlds.options import Options
+from wampimuk.worlds.world import World
 
 _LEARNERS = {
     "cross-modal": "crossmodal",

@@ -5,8 +5,8 @@ from typing import Any
 
 from wampimuk.base.progress import log
 from wampimuk.base.storage import data_folder
-from wampimuk.envs.worlds.loading import load_world
-from wampimuk.envs.worlds.world import World
+from wampimuk.worlds.loading import load_world
+from wampimuk.worlds.world import World
 
 _REAL, _STAND_IN = "ade20k/index_ade20k.mat", "rooms"
 

@@ -12,11 +12,11 @@ from wampimuk.analysis.reports.first_guesses import draw_by_order
 from wampimuk.analysis.reports.page import COLOURS, Page
 from wampimuk.analysis.results import Results
 from wampimuk.base.errors import InputError
-from wampimuk.envs.options import words_needed
-from wampimuk.envs.worlds.loading import load_world
 from wampimuk.experiments.replications.rows import Row, table
 from wampimuk.experiments.results.folders import claim, try_to_publish
 from wampimuk.experiments.simulate.simulation import simulate
+from wampimuk.worlds.loading import load_world
+from wampimuk.worlds.options import words_needed
 
 _LOOKING = {"growing": "crossmodal:retrain=true", "frozen": "crossmodal:seeds=5", "shuffled": "shuffled:retrain=true"}
 _IDEAL, _AGENT, _COVERAGE, _SCENE = "one hearing", "passive", 0.9, 5

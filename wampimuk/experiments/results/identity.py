@@ -10,8 +10,8 @@ import pandas as pd
 
 from wampimuk.base.errors import InputError
 from wampimuk.base.progress import log
-from wampimuk.envs.worlds.loading import is_generator, load_ungrounded, load_world
-from wampimuk.envs.worlds.world import World
+from wampimuk.worlds.loading import is_generator, load_ungrounded, load_world
+from wampimuk.worlds.world import World
 
 EVIDENCE = ("mixes", "marginals", "examples")
 """The tables that say something of the world that they were made in."""

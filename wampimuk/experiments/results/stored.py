@@ -23,7 +23,6 @@ from wampimuk.base.keywords import Overwrite, spelled_out
 from wampimuk.base.ownership import manifest_of, not_ours
 from wampimuk.base.progress import log
 from wampimuk.base.storage import atomic, check_free
-from wampimuk.envs.worlds.world import World
 from wampimuk.experiments.results.csv_files import write_csv
 from wampimuk.experiments.results.folders import CELLS, add_report, claim, holds, publish
 from wampimuk.experiments.results.identity import describe_world as describe_world
@@ -40,6 +39,7 @@ from wampimuk.experiments.results.tables import (
     write_tables,
 )
 from wampimuk.experiments.sweep.results import Sweep
+from wampimuk.worlds.world import World
 
 _KINDS: dict[str, type[Result]] = {
     each.kind: each for each in (Results, Sweep, Fit, ResponseFit, Designed, Childhoods, Lexicons)

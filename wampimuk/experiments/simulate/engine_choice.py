@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from wampimuk import registry
 from wampimuk.agents.agent import Chooser
-from wampimuk.envs.learner import CompiledLearner
 from wampimuk.experiments.simulate.engines import Player
 from wampimuk.experiments.simulate.job import Job, Outcome
 from wampimuk.experiments.simulate.jumping import jumped_outcomes
 from wampimuk.experiments.simulate.streams import WORLD, stream
+from wampimuk.learners.interface import CompiledLearner
 
 
 def run_job(job: Job, runs: Sequence[int]) -> Iterator[Outcome]:

@@ -15,17 +15,17 @@ import numpy as np
 from wampimuk.agents.agent import Chooser, View, Visit
 from wampimuk.base import limits
 from wampimuk.base.progress import log
-from wampimuk.envs.core.driver import Driver
-from wampimuk.envs.core.lifetime import Lifetime, curve_points
-from wampimuk.envs.core.observer import Observer
+from wampimuk.engine.driver import Driver
+from wampimuk.engine.lifetime import Lifetime, curve_points
+from wampimuk.engine.observer import Observer
 from wampimuk.envs.gym.environment import WordLearningEnv
-from wampimuk.envs.learnable import theory_of
-from wampimuk.envs.learner import learner_traits
-from wampimuk.envs.options import words_needed
 from wampimuk.experiments.simulate.job import Job, Outcome
 from wampimuk.experiments.simulate.observers import DrawnChoice, Keeper, Measure
 from wampimuk.experiments.simulate.recording import Recorder
 from wampimuk.experiments.simulate.streams import AGENT, LEARNER, OBSERVERS, OWN_OBSERVERS, TRIALS, stream
+from wampimuk.learners.interface import learner_traits
+from wampimuk.learners.learnable import theory_of
+from wampimuk.worlds.options import words_needed
 
 
 class Player:

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from wampimuk.agents.learners.crossmodal import Crossmodal
-from wampimuk.envs.core.observer import Glimpse
-from wampimuk.envs.trials.source import Source
+from wampimuk.engine.observer import Glimpse
+from wampimuk.engine.sources.source import Source
 from wampimuk.experiments.simulate.observers import Keeper
+from wampimuk.learners.crossmodal import Crossmodal
 from wampimuk.spaces.matrices import unit
 
 _EXAMPLES, _EXAMPLE_OBJECTS, _EXAMPLE_WORDS = 6, 10, 4

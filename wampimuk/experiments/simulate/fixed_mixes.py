@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wampimuk.envs.core.lifetime import curve_points
-from wampimuk.envs.learnable import check_visits, conditions_for, theory_of
-from wampimuk.envs.theory.stored import description, tabulate
+from wampimuk.engine.lifetime import curve_points
 from wampimuk.experiments.simulate.gathering import stack
 from wampimuk.experiments.simulate.job import Job
+from wampimuk.learners.learnable import check_visits, conditions_for, theory_of
+from wampimuk.theories.stored import description, tabulate
 
 _SHARES = (0.01, 0.05, 0.15, 0.3, 0.5, 0.7, 0.85, 0.95, 0.99)
 

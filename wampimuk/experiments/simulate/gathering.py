@@ -12,8 +12,8 @@ import pandas as pd
 from wampimuk.base.errors import InputError
 from wampimuk.base.parallel import in_parallel
 from wampimuk.base.progress import track
-from wampimuk.envs.core.lifetime import curve_points
-from wampimuk.envs.trials.source import Source
+from wampimuk.engine.lifetime import curve_points
+from wampimuk.engine.sources.source import Source
 from wampimuk.experiments.simulate.engine_choice import run_job
 from wampimuk.experiments.simulate.engines import copies
 from wampimuk.experiments.simulate.job import Job, Outcome

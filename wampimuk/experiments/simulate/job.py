@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from wampimuk.base import limits
-from wampimuk.envs.core.observer import Observer
-from wampimuk.envs.learnable import theory_of, trial_limit
-from wampimuk.envs.learner import CompiledLearner, Learner
-from wampimuk.envs.options import Options
-from wampimuk.envs.theory.interface import Theory
-from wampimuk.envs.trials.source import Source
-from wampimuk.envs.worlds.world import World
+from wampimuk.engine.observer import Observer
+from wampimuk.engine.sources.source import Source
 from wampimuk.experiments.simulate.observers import Keeper
+from wampimuk.learners.interface import CompiledLearner, Learner
+from wampimuk.learners.learnable import theory_of, trial_limit
+from wampimuk.theories.interface import Theory
+from wampimuk.worlds.options import Options
+from wampimuk.worlds.world import World
 
 ENGINES = ("auto", "kernel", "env")
 

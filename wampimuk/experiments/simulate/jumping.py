@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from wampimuk.agents.agent import Chooser
-from wampimuk.envs.core.lifetime import curve_points
-from wampimuk.envs.learnable import conditions_for
-from wampimuk.envs.theory.interface import Jumps, Theory
+from wampimuk.engine.lifetime import curve_points
 from wampimuk.experiments.simulate.job import Job, Outcome
 from wampimuk.experiments.simulate.observers import Acquisitions, Curve, Measure
 from wampimuk.experiments.simulate.streams import TRIALS, stream
+from wampimuk.learners.learnable import conditions_for
+from wampimuk.theories.interface import Jumps, Theory
 
 
 def jumped_outcomes(job: Job, chooser: Chooser, runs: Sequence[int]) -> Iterator[Outcome] | None:

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wampimuk.agents.learners.choice import Rule
-from wampimuk.agents.learners.forced_choice import drawn_choice, forced_choice
 from wampimuk.base import limits
 from wampimuk.base.errors import InputError, check_whole
 from wampimuk.base.sampling import stream
-from wampimuk.envs.core.observer import Glimpse, Observer
-from wampimuk.envs.trials.source import Source
+from wampimuk.engine.observer import Glimpse, Observer
+from wampimuk.engine.sources.source import Source
+from wampimuk.learners.choice import Rule
+from wampimuk.learners.forced_choice import drawn_choice, forced_choice
 
 
 class Measure(Observer):

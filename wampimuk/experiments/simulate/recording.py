@@ -11,13 +11,13 @@ from wampimuk.analysis.childhoods import Childhoods
 from wampimuk.analysis.results import Results
 from wampimuk.base import limits
 from wampimuk.base.errors import InputError, check_choice
-from wampimuk.envs.core.observer import Glimpse
-from wampimuk.envs.options import ANY_WORLD, Options
-from wampimuk.envs.trials.drawn import Drawn
-from wampimuk.envs.trials.source import Block, Listed, Source
-from wampimuk.envs.worlds.world import World
+from wampimuk.engine.observer import Glimpse
+from wampimuk.engine.sources.drawn import Drawn
+from wampimuk.engine.sources.source import Block, Listed, Source
 from wampimuk.experiments.results.stored import load_results, made_in
 from wampimuk.experiments.simulate.observers import Keeper, rows
+from wampimuk.worlds.options import ANY_WORLD, Options
+from wampimuk.worlds.world import World
 
 T = TypeVar("T")
 

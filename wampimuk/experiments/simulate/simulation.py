@@ -11,9 +11,6 @@ import numpy as np
 from wampimuk import registry
 from wampimuk.agents.agent import Chooser
 from wampimuk.agents.choosers.by_theory import warn_of_purpose
-from wampimuk.agents.learners.choice import rule_of
-from wampimuk.agents.learners.crossmodal import Crossmodal
-from wampimuk.agents.learners.fast import Fast
 from wampimuk.analysis.childhoods import Childhoods
 from wampimuk.analysis.results import Results
 from wampimuk.base import limits
@@ -21,13 +18,9 @@ from wampimuk.base.errors import InputError, check_choice, check_whole
 from wampimuk.base.inputs import check_input
 from wampimuk.base.keywords import Choice, Jobs, LearnerSpec, Out, Overwrite, Seed, spelled_out
 from wampimuk.base.specs import label, parameters
-from wampimuk.envs.core.observer import Observer
-from wampimuk.envs.learnable import check_learnable, check_luck, theory_of, uncounted
-from wampimuk.envs.learner import learner_traits
-from wampimuk.envs.scene_size import with_scene_size
-from wampimuk.envs.trials.drawn import Drawn
-from wampimuk.envs.trials.source import Checked, Source
-from wampimuk.envs.worlds.loading import load_world
+from wampimuk.engine.observer import Observer
+from wampimuk.engine.sources.drawn import Drawn
+from wampimuk.engine.sources.source import Checked, Source
 from wampimuk.experiments.conformance.in_theory import check_theory
 from wampimuk.experiments.results.folders import TABLES
 from wampimuk.experiments.results.stored import describe_world, keeping, package_versions
@@ -41,6 +34,13 @@ from wampimuk.experiments.simulate.recording import Recorder, Recording
 from wampimuk.experiments.simulate.streams import WORLD, stream
 from wampimuk.experiments.simulate.yoking import check_partner, yoke
 from wampimuk.experiments.talk.simulating import Simulating, asking_for_gold, open_corpus
+from wampimuk.learners.choice import rule_of
+from wampimuk.learners.crossmodal import Crossmodal
+from wampimuk.learners.fast import Fast
+from wampimuk.learners.interface import learner_traits
+from wampimuk.learners.learnable import check_learnable, check_luck, theory_of, uncounted
+from wampimuk.learners.scene_size import with_scene_size
+from wampimuk.worlds.loading import load_world
 
 RUNS = 100
 Agents = Annotated[Any, "An agent, as name[:key=value,...] or module:Class. Default: passive."]

@@ -9,9 +9,9 @@ from wampimuk import registry
 from wampimuk.analysis.results import Results
 from wampimuk.base import limits
 from wampimuk.base.progress import log, show_progress, track
-from wampimuk.envs.learnable import check_learnable, trial_limit
-from wampimuk.envs.trials.drawn import Drawn
+from wampimuk.engine.sources.drawn import Drawn
 from wampimuk.experiments.simulate.job import Job
+from wampimuk.learners.learnable import check_learnable, trial_limit
 
 
 def check_partner(partner: Any, job: Job) -> None:

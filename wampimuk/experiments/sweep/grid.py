@@ -13,11 +13,7 @@ from wampimuk.base.errors import InputError, check_whole
 from wampimuk.base.keywords import Jobs, Overwrite, options_of, spelled_out
 from wampimuk.base.ownership import file_hash
 from wampimuk.base.progress import log, progress, track
-from wampimuk.envs.learnable import check_learnable
-from wampimuk.envs.scene_size import with_scene_size
-from wampimuk.envs.trials.drawn import Drawn
-from wampimuk.envs.worlds.loading import is_generator, load_world
-from wampimuk.envs.worlds.world import World
+from wampimuk.engine.sources.drawn import Drawn
 from wampimuk.experiments.results.folders import claim, holds, try_to_publish
 from wampimuk.experiments.results.identity import EVIDENCE, describe_world, same_world
 from wampimuk.experiments.results.stored import load_cell, package_versions
@@ -37,6 +33,10 @@ from wampimuk.experiments.sweep.study import (
     read_study,
 )
 from wampimuk.experiments.sweep.workers import Task, check_scheduler, find_modules_in, run_tasks
+from wampimuk.learners.learnable import check_learnable
+from wampimuk.learners.scene_size import with_scene_size
+from wampimuk.worlds.loading import is_generator, load_world
+from wampimuk.worlds.world import World
 
 
 @spelled_out(part(options_of(simulate), ("runs", "seed", "engine", "trials", *OPTIONS, *READING)))

@@ -15,13 +15,13 @@ from wampimuk.base import limits
 from wampimuk.base.errors import InputError, check_choice, check_whole
 from wampimuk.base.keywords import options_of
 from wampimuk.base.progress import log
-from wampimuk.envs.options import ANY_WORLD, Loading, Options
-from wampimuk.envs.worlds.loading import is_generator
-from wampimuk.envs.worlds.world import World
 from wampimuk.experiments.simulate.job import ENGINES
 from wampimuk.experiments.simulate.simulation import RUNS, check_trials, simulate
 from wampimuk.experiments.sweep.cells import NAMED, PLACEHOLDER, fill
 from wampimuk.registry import is_own_reward
+from wampimuk.worlds.loading import is_generator
+from wampimuk.worlds.options import ANY_WORLD, Loading, Options
+from wampimuk.worlds.world import World
 
 OPTIONS, READING = asdict(Options()), list(options_of(Loading))
 KEEPING = ("record", "acquisitions", "forced_choice", "choice")

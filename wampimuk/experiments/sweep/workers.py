@@ -21,9 +21,9 @@ from wampimuk.analysis.results import Results
 from wampimuk.base.errors import InputError
 from wampimuk.base.parallel import in_parallel
 from wampimuk.base.progress import log
-from wampimuk.envs.worlds.world import World
 from wampimuk.experiments.simulate.simulation import simulate
 from wampimuk.experiments.sweep.cells import cell_theory
+from wampimuk.worlds.world import World
 
 
 class Task(NamedTuple):

@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 from scipy.special import logsumexp
 
 from wampimuk.analysis import statistics
-from wampimuk.envs.trials.corpus import Corpus
+from wampimuk.engine.sources.corpus import Corpus
 
 _FOLDS = 30  # with more groups than this, several are held out at a time
 _RIDGE = 0.01  # keeps a factor finite for a cue that is never wrong

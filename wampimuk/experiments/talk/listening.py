@@ -6,10 +6,10 @@ import numpy as np
 from scipy.sparse import coo_array
 
 from wampimuk.base.errors import InputError
-from wampimuk.envs.core.observer import Glimpse
-from wampimuk.envs.learner import learner_traits
-from wampimuk.envs.trials.corpus import Corpus
-from wampimuk.experiments.fitting.participants import Participants
+from wampimuk.engine.observer import Glimpse
+from wampimuk.engine.sources.corpus import Corpus
+from wampimuk.experiments.trials.participants import Participants
+from wampimuk.learners.interface import learner_traits
 
 
 class Pairs(NamedTuple):

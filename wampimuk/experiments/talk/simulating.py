@@ -8,8 +8,8 @@ from typing import Any
 
 from wampimuk.base.errors import InputError, check_whole
 from wampimuk.datasets.talk.utterances import is_corpus
-from wampimuk.envs.options import Settings
-from wampimuk.envs.trials.corpus import Corpus, Talk
+from wampimuk.engine.sources.corpus import Corpus, Talk
+from wampimuk.worlds.options import Settings
 
 
 class Simulating(Settings, Talk, total=False):

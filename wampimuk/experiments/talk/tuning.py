@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from wampimuk.base.progress import track
-from wampimuk.envs.trials.corpus import Corpus
-from wampimuk.experiments.fitting.families import Family
-from wampimuk.experiments.fitting.folds import deal
-from wampimuk.experiments.fitting.participants import Participants
-from wampimuk.experiments.fitting.search import Objective, Score, Search
+from wampimuk.engine.sources.corpus import Corpus
+from wampimuk.experiments.searching.families import Family
+from wampimuk.experiments.searching.folds import deal
+from wampimuk.experiments.searching.search import Objective, Score, Search
 from wampimuk.experiments.talk.listening import hear
+from wampimuk.experiments.trials.participants import Participants
 
 
 class Choice(NamedTuple):

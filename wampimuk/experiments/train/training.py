@@ -26,8 +26,6 @@ from wampimuk.base.progress import log, progress, track
 from wampimuk.base.specs import label, parameters
 from wampimuk.base.storage import atomic, load_arrays, save_arrays
 from wampimuk.envs.gym.vector import WordLearningVectorEnv
-from wampimuk.envs.options import Options, Settings
-from wampimuk.envs.scene_size import with_scene_size
 from wampimuk.experiments.results.folders import CHECKPOINT, REPLACEMENT, Draw, add_report, claim, holds, try_to_publish
 from wampimuk.experiments.results.identity import same_world
 from wampimuk.experiments.results.swapping import replacing, settle
@@ -36,6 +34,8 @@ from wampimuk.experiments.simulate.job import Job
 from wampimuk.experiments.train.report import write_report
 from wampimuk.experiments.train.verdict import Sample, verdict
 from wampimuk.experiments.train.worlds import TrainingWorlds
+from wampimuk.learners.scene_size import with_scene_size
+from wampimuk.worlds.options import Options, Settings
 
 _DEFAULTS: dict[str, Any] = {"reward": "words", "dwell_growth": 0.25}  # where they differ from the environment's
 _BASELINES = {"experience": ("passive", "optimal", "curious"), "informed": ("passive", "optimal", "planner")}

@@ -7,9 +7,8 @@ import numpy as np
 
 from wampimuk.base.errors import InputError
 from wampimuk.base.specs import parse_spec
-from wampimuk.envs.gym.environment import WorldSource, first_world
-from wampimuk.envs.worlds.loading import load_world
-from wampimuk.envs.worlds.world import World
+from wampimuk.worlds.loading import load_world
+from wampimuk.worlds.world import World, WorldSource, first_world
 
 _RENEWED = ("permuted", "sunlike")  # the generators that are quick enough to run for every lifetime
 _HELD_OUT = 2**40  # training draws its worlds' seeds from above this, so no seed that a person types was trained on

@@ -7,11 +7,11 @@ from wampimuk.base import limits
 from wampimuk.base.errors import check_whole
 from wampimuk.base.progress import log
 from wampimuk.base.storage import data_folder
-from wampimuk.envs.worlds.loading import load_world
-from wampimuk.envs.worlds.world import World
 from wampimuk.experiments.replications.hidaka import choice, figures, frequencies
 from wampimuk.experiments.replications.rows import Row, table
 from wampimuk.experiments.results.folders import claim, try_to_publish
+from wampimuk.worlds.loading import load_world
+from wampimuk.worlds.world import World
 
 
 def replicate(

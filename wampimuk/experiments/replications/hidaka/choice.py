@@ -12,15 +12,15 @@ from wampimuk.agents.choosers import fixed
 from wampimuk.agents.choosers.online import Online, estimate_world
 from wampimuk.analysis import statistics
 from wampimuk.analysis.results import Results
-from wampimuk.envs.theory.closed_forms import floor, simplex_average
-from wampimuk.envs.theory.distribution import LearningTime
-from wampimuk.envs.theory.mixes.maximin_mix import solve, solve_iterated
-from wampimuk.envs.worlds.loading import load_world
-from wampimuk.envs.worlds.time_bounds import bound
-from wampimuk.envs.worlds.world import World
 from wampimuk.experiments.predictions import plan
 from wampimuk.experiments.replications.rows import Row
 from wampimuk.experiments.simulate.simulation import simulate
+from wampimuk.theories.closed_forms import floor, simplex_average
+from wampimuk.theories.distribution import LearningTime
+from wampimuk.theories.mixes.maximin_mix import solve, solve_iterated
+from wampimuk.worlds.loading import load_world
+from wampimuk.worlds.time_bounds import bound
+from wampimuk.worlds.world import World
 
 WORLD, BATCH, MAX_TRIALS = "permuted", 1000, 100_000
 

@@ -6,10 +6,10 @@ from wampimuk.analysis.reports import plots
 from wampimuk.analysis.reports.page import COLOURS, Page
 from wampimuk.analysis.reports.summaries import medians_table
 from wampimuk.analysis.results import Results
-from wampimuk.envs.worlds.generators import zipf_law
-from wampimuk.envs.worlds.time_bounds import independent_root
-from wampimuk.envs.worlds.world import World
 from wampimuk.experiments.replications.hidaka import choice
+from wampimuk.worlds.generators import zipf_law
+from wampimuk.worlds.time_bounds import independent_root
+from wampimuk.worlds.world import World
 
 _EXPONENTS = np.arange(0, 1.75, 0.25)
 

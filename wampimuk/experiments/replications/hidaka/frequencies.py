@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from wampimuk.envs.theory.closed_forms import blythe_estimate, trials_an_hour, zipf_sensitivity
-from wampimuk.envs.theory.distribution import LearningTime
-from wampimuk.envs.worlds.generators import zipf_law
-from wampimuk.envs.worlds.time_bounds import bound, independent_root
-from wampimuk.envs.worlds.world import World
 from wampimuk.experiments.replications.rows import Row
+from wampimuk.theories.closed_forms import blythe_estimate, trials_an_hour, zipf_sensitivity
+from wampimuk.theories.distribution import LearningTime
+from wampimuk.worlds.generators import zipf_law
+from wampimuk.worlds.time_bounds import bound, independent_root
+from wampimuk.worlds.world import World
 
 WORDS = 60_000
 PAPER_SPEECH_WORDS, PAPER_SPEECH_P_MIN = 51_446, 1.089e-7

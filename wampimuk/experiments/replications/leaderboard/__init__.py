@@ -9,12 +9,12 @@ from wampimuk.base import limits
 from wampimuk.base.errors import InputError, check_choice, check_whole
 from wampimuk.base.progress import log, track
 from wampimuk.base.storage import data_folder
-from wampimuk.envs.options import Options
-from wampimuk.envs.worlds.loading import load_world
-from wampimuk.envs.worlds.world import World
 from wampimuk.experiments.replications.leaderboard.report import write_report
 from wampimuk.experiments.replications.leaderboard.standings import Standings, make_agents, measure
 from wampimuk.experiments.results.folders import claim, try_to_publish
+from wampimuk.worlds.loading import load_world
+from wampimuk.worlds.options import Options
+from wampimuk.worlds.world import World
 
 VERSION = 1
 """Raise it whenever one of the worlds changes: figures compare only within a version."""

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import entr
 
 from wampimuk.agents.agent import AgentTraits, Chooser, View
-from wampimuk.envs.worlds.world import World
+from wampimuk.worlds.world import World
 
 GROUPS = {"richest 1%": 0.01, "next 9%": 0.1, "next 40%": 0.5, "poorest 50%": 1.0}
 """Of situations, by their number of words and then by entropy, with the share at which each group ends."""

@@ -10,15 +10,15 @@ import numpy as np
 from wampimuk import registry
 from wampimuk.agents.agent import Chooser
 from wampimuk.agents.choosers.online import Online
-from wampimuk.agents.learners.fast import Fast
 from wampimuk.analysis import statistics
 from wampimuk.analysis.reports.summaries import Table, show_interval, show_trials
-from wampimuk.envs.options import Options
-from wampimuk.envs.theory.closed_forms import floor
-from wampimuk.envs.worlds.world import World
 from wampimuk.experiments.replications.leaderboard.allocation import Allocation, AllocationRecorder, fixed_allocation
 from wampimuk.experiments.simulate.engine_choice import run_job
 from wampimuk.experiments.simulate.job import Job
+from wampimuk.learners.fast import Fast
+from wampimuk.theories.closed_forms import floor
+from wampimuk.worlds.options import Options
+from wampimuk.worlds.world import World
 
 COVERAGES = {0.9: 0.1, 0.99: 0.25, 1.0: 1.0}
 """Each with its share of the runs: the wait for the very last words varies most."""

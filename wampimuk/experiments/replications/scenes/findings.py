@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 
 from wampimuk.agents.choosers.fixed import natural
-from wampimuk.agents.learners.eliminative import Eliminative
 from wampimuk.analysis import statistics
 from wampimuk.base import limits
-from wampimuk.envs.options import Options
-from wampimuk.envs.theory.mixes.pair_mix import plan_pairs
-from wampimuk.envs.theory.pair_bounds import Bounds
-from wampimuk.envs.theory.pairs import pair_load, pairs_of
-from wampimuk.envs.worlds import identifiability
-from wampimuk.envs.worlds.world import World
 from wampimuk.experiments.pair_theory import learnability
 from wampimuk.experiments.replications.rows import Row
 from wampimuk.experiments.simulate.simulation import simulate
+from wampimuk.learners.eliminative import Eliminative
+from wampimuk.theories.mixes.pair_mix import plan_pairs
+from wampimuk.theories.pair_bounds import Bounds
+from wampimuk.theories.pairs import pair_load, pairs_of
+from wampimuk.worlds import identifiability
+from wampimuk.worlds.options import Options
+from wampimuk.worlds.world import World
 
 FOR_PAIRS = "optimal for pairs"
 AGENTS = {

@@ -9,10 +9,10 @@ from wampimuk.analysis.reports.page import COLOURS, Page
 from wampimuk.analysis.reports.simulation import bounds_section, medians_section
 from wampimuk.analysis.reports.summaries import describe
 from wampimuk.datasets.tables.columns import listed
-from wampimuk.envs.options import Options
-from wampimuk.envs.worlds.identifiability import held_back_by_twins
 from wampimuk.experiments.replications.rows import table
 from wampimuk.experiments.replications.scenes.findings import AGENTS, Findings
+from wampimuk.worlds.identifiability import held_back_by_twins
+from wampimuk.worlds.options import Options
 
 _SHOWN = 10
 

@@ -1,1 +1,0 @@
-"""The one driver that joins a source, a learner, the judge and observers."""

@@ -1,0 +1,1 @@
+"""The likelihood of people's responses under a learner."""

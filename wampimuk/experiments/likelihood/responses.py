@@ -1,0 +1,99 @@
+"""The likelihood of people's responses under a learner, by the best method that the learner and the log allow."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
+
+from wampimuk.datasets.people.logs import Session
+from wampimuk.engine.sources.trial_list import NONE
+from wampimuk.experiments.likelihood.branching import Branching
+from wampimuk.experiments.likelihood.forward import Forward
+from wampimuk.experiments.likelihood.resampling import Resampling
+from wampimuk.experiments.likelihood.reweighing import Reweighing
+from wampimuk.experiments.likelihood.weights import Predictions
+from wampimuk.experiments.searching.families import Bounds, Family
+from wampimuk.experiments.searching.search import Objective, Score
+from wampimuk.experiments.trials.trial_table import TrialTable
+from wampimuk.learners.choice import Rule, rule_of
+from wampimuk.learners.interface import learner_traits
+
+CHOOSING: Bounds = {"choice": (0.02, 20.0), "lapse": (0.001, 0.999)}
+"""What a fit to responses searches besides a learner's own parameters.
+
+No response is ever quite impossible, and none quite random, where a search could not tell which way to go.
+"""
+
+_USUAL_CHOOSING = {"choice": 1.0, "lapse": 0.25}
+
+
+class Method(Protocol):
+    def predict(self, learner: Any, rule: Rule) -> Predictions: ...
+
+
+class Likelihood:
+    """The tests of some sessions, under one family of learners. Parameters may include those of CHOOSING.
+
+    Each session gets `particles`. Sessions that have the same trials pool theirs where they can, up to `most`.
+    """
+
+    def __init__(
+        self,
+        sessions: Sequence[Session],
+        family: Family,
+        particles: int,
+        seed: int,
+        choice: float | None = None,
+        most: int = 0,
+    ) -> None:
+        self._family = family
+        self._choice = choice
+        learner = family.example()
+        traits = learner_traits(learner)
+        self.table = TrialTable(sessions, spelled=traits.reads_spellings)
+        self.exact = bool(traits.deterministic or traits.verifies)
+        self._method: Method
+        if traits.verifies:
+            self._method = Forward(self.table)
+        elif traits.deterministic or not (self.table.retested() & (self.table.probes.responses != NONE)).any():
+            pooled = particles * len(sessions) // max(len(self.table.lists), 1)
+            self._method = Reweighing(self.table, learner, max(particles, min(pooled, most)), seed)
+        else:
+            self.table = TrialTable(sessions, apart=True, spelled=traits.reads_spellings)
+            method = Resampling if traits.separable and traits.overwrite else Branching
+            self._method = method(self.table, learner, particles, seed)
+        self.resamples = isinstance(self._method, Resampling | Branching)
+        self._own: dict[str, float] | None = None
+        self._learner: Any = None
+
+    def predict(self, parameters: Mapping[str, float]) -> Predictions:
+        """Every call draws the same random numbers."""
+        own, choosing = split(self._family, parameters)
+        if own != self._own:
+            self._learner = self._family.make(**own)
+            self._own = own
+        return self._method.predict(self._learner, rule_of(self._learner, **{"choice": self._choice} | choosing))
+
+    def objective(self, bounds: Bounds, counted: Any = slice(None), known: Mapping[str, float] = {}) -> Objective:
+        """The log-likelihood of the probes that are `counted`, with the `known` parameters held."""
+
+        def score(parameters: dict[str, float]) -> Score:
+            found = self.predict({**known, **parameters})
+            return Score(found.logs[counted].sum(), math.sqrt(max(found.variances[counted].sum(), 0)))
+
+        keeps_strengths = isinstance(self._method, Reweighing) and self._method.keeps_strengths
+        cheap = CHOOSING.keys() - self._family.bounds if keeps_strengths else ()
+        return Objective(score, bounds, _USUAL_CHOOSING | self._family.defaults(), self.exact, cheap)
+
+
+def split(family: Family, parameters: Mapping[str, float]) -> tuple[dict[str, float], dict[str, float]]:
+    """Those that the learner is made with, and those of its choice rule."""
+    choosing = {name: value for name, value in parameters.items() if name in CHOOSING and name not in family.bounds}
+    own = {name: value for name, value in parameters.items() if name not in choosing}
+    return own, choosing
+
+
+def open_bounds(family: Family, choice: float | None) -> Bounds:
+    """The family's, with those of CHOOSING that are neither set nor the names of the learner's own arguments."""
+    fixed = {*family.given, *(() if choice is None else ("choice",))}
+    choosing = {name: ends for name, ends in CHOOSING.items() if not (name in fixed or family.takes(name))}
+    return choosing | family.bounds

@@ -1,0 +1,134 @@
+"""`lexicon`: what each learner makes of a corpus, and how much of that is right."""
+
+from dataclasses import replace
+from typing import Annotated, Any, Unpack
+
+import numpy as np
+import pandas as pd
+
+from wampimuk.analysis.lexicons import Lexicons
+from wampimuk.base import limits
+from wampimuk.base.errors import InputError, check_choice, check_number, check_whole
+from wampimuk.base.keywords import Out, Overwrite, spelled_out
+from wampimuk.base.progress import track
+from wampimuk.engine.sources.corpus import Corpus, Talk
+from wampimuk.experiments.results.stored import keeping, package_versions
+from wampimuk.experiments.searching.families import Family, make_families
+from wampimuk.experiments.searching.folds import fold_count
+from wampimuk.experiments.talk import tuning
+from wampimuk.experiments.talk.cues import measure_cues
+from wampimuk.experiments.talk.listening import Pairs, hear, joined
+from wampimuk.experiments.trials.participants import Participants
+from wampimuk.learners.interface import learner_traits
+
+
+@spelled_out()
+def lexicon(
+    corpus: Any,
+    learners: Annotated[Any, "A learner. A parameter that it sets stays so."] = "referential",
+    *,
+    tune: Annotated[bool, "Choose the parameters and the cut that do best on the gold lexicon."] = False,
+    cut: Annotated[float | None, "Keep the pairs that score above this. Default: the learner's own lexicon."] = None,
+    folds: Annotated[int | None, "Folds of words for the held-out figure; 0 for none. Default: 5."] = None,
+    runs: Annotated[int, "Runs of a stochastic learner. Tuning searches on a fifth as many others."] = 100,
+    seed: Annotated[int, "The seed of the runs, the search and the folds."] = 0,
+    encoding: Annotated[str, "Encoding of the files."] = "utf-8-sig",
+    out: Out = None,
+    overwrite: Overwrite = False,
+    **talk: Unpack[Talk],
+) -> Lexicons:
+    """Run learners over a corpus of utterances, each with the objects in view, and find the lexicon that each learned.
+
+    `corpus` is a file, a folder or a DataFrame, and `gold` a file, a DataFrame or a dict. `learners` is one or a list
+    of names, `module:Class` strings, classes or objects.
+    """
+    runs = check_whole("runs", runs, 1, limits.RUNS)
+    seed = check_whole("seed", seed, 0)
+    cut = None if cut is None else check_number("cut", cut, -np.inf)
+    for name in talk:
+        check_choice("option", name, Talk.__annotations__)
+    if tune and talk.get("gold") is None:
+        raise InputError("tuning needs a gold lexicon: give --gold")
+    if folds is not None and not tune:
+        raise InputError("folds are for the held-out figure of --tune")
+    with keeping(out, overwrite) as keep_results:
+        families = make_families(learners, {}, tune)
+        source = Corpus(corpus, encoding=encoding, **talk)
+        source.note_impossible("count as missed")
+        folds = fold_count(folds, len({word for word, _ in source.possible})) if tune else 0
+        split = tuning.make_folds(source, folds, seed) if tune else None
+        found = {family.label: _learn(family, source, split, cut, runs, seed) for family in families}
+        tables = {
+            table: pd.concat({name: each[k] for name, each in found.items()}, names=["learner"])
+            .reset_index(level="learner")
+            .reset_index(drop=True)
+            for k, table in enumerate(("runs", "pairs"), 1)
+        }
+        if source.cues and source.referring.any():
+            tables["cues"] = measure_cues(source)
+        sizes = {"words": len(source.gold.words), "objects": len(source.gold.objects), "gold": len(source.pairs)}
+        about = {key: source.about[key] for key in ("name", "sha256")} | source.about["corpus"] | sizes
+        settings = {"corpus": about, "learners": {name: each[0] for name, each in found.items()}, "tuned": bool(tune)}
+        settings |= {"folds": folds, "seed": seed, "notes": source.notes, "versions": package_versions()}
+        keep_results(result := Lexicons(settings, tables))
+    return result
+
+
+def _learn(
+    family: Family, corpus: Corpus, folds: tuning.Folds | None, cut: float | None, runs: int, seed: int
+) -> tuple[dict[str, Any], pd.DataFrame, pd.DataFrame]:
+    """One learner's settings, and its rows of the tables `runs` and `pairs`."""
+    learner = family.make()
+    traits = learner_traits(learner)
+    if traits.told and not corpus.pairs:
+        raise InputError(f"{type(learner).__name__} is told each word's referent, so it needs a gold lexicon")
+    participants = Participants([corpus.trials], family.example(), runs, 2 * seed, shared=False)
+    runs = participants.count
+    if cut is None and traits.cut and (folds is None or traits.cut in family.given):
+        cut = check_number(traits.cut, getattr(learner, traits.cut, None), -np.inf)
+    choices = [tuning.Choice({}, cut)]
+    if folds:
+        family = replace(family, bounds={name: ends for name, ends in family.bounds.items() if name != traits.cut})
+        # The search has runs of its own, so that it cannot profit from the random numbers of the final scores.
+        searching = Participants([corpus.trials], family.example(), -(-runs // 5), 2 * seed + 1, shared=False)
+        choices = tuning.tune(family, corpus, searching, folds, cut, seed)
+
+    tracked = track(choices, family.label, len(choices), minor=True)
+    heard = [hear(corpus, participants, family.make(**each.parameters), each.cut) for each in tracked]
+    table = _scores(heard[0], runs, len(corpus.pairs))
+    if folds and len(heard) > 1:
+        held_out = joined([each.where(folds.words[each.words] == k) for k, each in enumerate(heard[1:], 1)])
+        table = table.join(_scores(held_out, runs, len(corpus.pairs)).add_prefix("held_out_"))
+
+    parameters, cut = choices[0]
+    own_cut = {traits.cut: cut} if folds and traits.cut and traits.cut not in family.given and cut is not None else {}
+    settings = {"spec": family.spec(parameters | own_cut), "parameters": parameters, "cut": cut, "runs": runs}
+    search = {"bounds": family.bounds, "fold_choices": [each._asdict() for each in choices[1:]]}
+    return {**settings, **search}, table.reset_index(names="run"), _pairs(heard[0], corpus, runs)
+
+
+def _scores(pairs: Pairs, runs: int, gold: int) -> pd.DataFrame:
+    """A row for each run. An empty lexicon has a precision of 0."""
+    size = np.bincount(pairs.runs, minlength=runs)
+    right = np.bincount(pairs.runs, pairs.right, runs)
+    table = pd.DataFrame({"size": size})
+    if not gold:
+        return table
+    return table.assign(precision=right / np.maximum(size, 1), recall=right / gold, f=2 * right / (size + gold))
+
+
+def _pairs(pairs: Pairs, corpus: Corpus, runs: int) -> pd.DataFrame:
+    """A row for each pair that some run learned, or that is in the gold lexicon."""
+    found = pd.DataFrame({"word": pairs.words, "object": pairs.objects, "score": pairs.scores})
+    means = found.groupby(["word", "object"])["score"].agg(["size", "mean"])
+    rows = {
+        (corpus.gold.words[word], corpus.gold.objects[thing]): (size / runs, score)
+        for (word, thing), size, score in means.itertuples()
+    }
+    gold = set(corpus.pairs)
+    table = pd.DataFrame(
+        [(*pair, *rows.get(pair, (0.0, np.nan)), pair in gold) for pair in sorted(gold.union(rows))],
+        columns=["word", "object", "share", "score", "gold"],
+    ).astype({"word": str, "object": str, "share": float, "score": float, "gold": bool})
+    table = table.sort_values(["object", "share", "score"], ascending=[True, False, False])
+    return table if gold else table.drop(columns="gold")

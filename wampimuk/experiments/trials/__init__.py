@@ -1,0 +1,1 @@
+"""One table of trials, and the simulated participants who go through it."""

@@ -1,0 +1,98 @@
+"""The one rule by which a learner points at an object when it is tested."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from wampimuk.base.compiled import compiled, inline
+from wampimuk.base.errors import check_number
+from wampimuk.learners.cloning import checked_choice, own_choice
+from wampimuk.learners.interface import learner_traits
+from wampimuk.learners.strengths import has_associations
+
+
+class Rule(NamedTuple):
+    """An object offered is picked in proportion to its strength to the power 1 / `temperature`, but for lapses."""
+
+    temperature: float  # at 0 the strongest is taken, and ties are split
+    lapse: float  # the chance of picking any
+    smoothing: float  # as in `LearnerTraits`
+    recalls: float  # likewise, as 0 or 1
+
+
+def rule_of(learner: Any, **given: Any) -> Rule:
+    """What is `given` comes before what the learner's spec said, and that before the default in its traits."""
+    traits = learner_traits(learner)
+    found = checked_choice({"choice": traits.choice, "lapse": 0.0})
+    if not has_associations(learner):  # with a single answer all rules agree, and this one is quickest
+        found["choice"] = 0.0
+    found = found | own_choice(learner) | checked_choice(given)
+    return Rule(found["choice"], found["lapse"], check_number("smoothing", traits.smoothing), float(traits.recalls))
+
+
+@inline
+def weigh_up(strengths: np.ndarray, offered: int, rule: Rule) -> tuple[float, float, float]:
+    """What `chance` needs to know of a test among `offered` objects. Those that `strengths` leaves out have 0."""
+    floor, top = _floor_and_top(strengths, offered, rule)
+    pulls = 0.0
+    if len(strengths) < offered:
+        pulls = (offered - len(strengths)) * _pull(0.0, floor, top, rule)
+    for strength in strengths:
+        pulls += _pull(strength, floor, top, rule)
+    return floor, top, pulls
+
+
+@inline
+def chance(strength: float, offered: int, weighed: tuple[float, float, float], rule: Rule) -> float:
+    """Of picking one object that has this strength."""
+    floor, top, pulls = weighed
+    return _with_lapses(_pull(strength, floor, top, rule) / pulls, offered, rule)
+
+
+@inline
+def fill_chances(strengths: np.ndarray, rule: Rule, chances: np.ndarray) -> None:
+    """Write the chance of picking each of the objects offered, which have these strengths."""
+    offered = len(strengths)
+    floor, top = _floor_and_top(strengths, offered, rule)
+    pulls = 0.0
+    for k in range(offered):
+        chances[k] = _pull(strengths[k], floor, top, rule)
+        pulls += chances[k]
+    for k in range(offered):
+        chances[k] = _with_lapses(chances[k] / pulls, offered, rule)
+
+
+@inline
+def _floor_and_top(strengths: np.ndarray, offered: int, rule: Rule) -> tuple[float, float]:
+    """What is added to every strength, and the greatest before that. Negative strengths are all raised to 0 or more."""
+    top = 0.0 if len(strengths) < offered else -np.inf
+    least = total = 0.0
+    for strength in strengths:
+        top = max(top, strength)
+        least = min(least, strength)
+        total += strength
+    return rule.smoothing - least + rule.recalls * max(1 - total, 0.0) / offered, top
+
+
+@inline
+def _with_lapses(share: float, offered: int, rule: Rule) -> float:
+    return (1 - rule.lapse) * share + rule.lapse / offered
+
+
+@inline
+def _pull(strength: float, floor: float, top: float, rule: Rule) -> float:
+    if strength == top or rule.temperature == 0:
+        return 1.0 if strength == top else 0.0
+    share = (strength + floor) / (top + floor)
+    return share if rule.temperature == 1 or share == 0 else share ** (1 / rule.temperature)
+
+
+@compiled
+def chain(words: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Link a table's entries word by word: the last entry of each of `count` words, and each entry's one before."""
+    last = np.full(count, -1)
+    before = np.empty(len(words), np.int64)
+    for k in range(len(words)):
+        before[k] = last[words[k]]
+        last[words[k]] = k
+    return last, before

@@ -1,0 +1,73 @@
+"""The theory of a learner that knows a word just when no other object has been in every scene that it was heard in.
+
+A word waits until each of its rivals has been absent once. `pairs.py` has the rates of those waits.
+"""
+
+import numpy as np
+
+from wampimuk.theories.conditions import Conditions
+from wampimuk.theories.elimination_jumps import EliminationJumps
+from wampimuk.theories.interface import Jumps, Theory, TimeBounds
+from wampimuk.theories.mixes.maximin_mix import Maximin
+from wampimuk.theories.mixes.pair_mix import plan_pairs
+from wampimuk.theories.mixes.partial_pair_mix import partial_pair_mix
+from wampimuk.theories.pair_bounds import Bounds
+from wampimuk.theories.pairs import Pairs, pair_load, pairs_of
+from wampimuk.worlds import identifiability
+from wampimuk.worlds.options import Options
+from wampimuk.worlds.world import World
+
+_DRAWN_LOAD = 0.02  # past this, the pairs of drawn scenes can take longer than the lifetimes that were asked for
+
+
+class Elimination(Theory):
+    """For `eliminative` and `cooccurrence`. It bounds the time, and on whole scenes it draws lifetimes exactly."""
+
+    plans_for = "pairs"
+
+    def applies(self, world: World, options: Options) -> bool:
+        """Chatter changes no other word's candidates, so it may be there."""
+        return options.labels == 1 and not (options.absent or options.asks)
+
+    def unlearnable(self, world: World, options: Options) -> np.ndarray:
+        if options.cue and options.follows == 1 and options.labels == 1:
+            return identifiability.NONE  # a cue that is always right rules a word's companion out
+        return identifiability.accompanied(world, options)
+
+    def bounds(self, conditions: Conditions, mix: np.ndarray) -> TimeBounds | None:
+        if not conditions.learnable:
+            return None
+        pairs = _pairs(conditions)
+        bounds = Bounds(pairs, mix, conditions.goal)
+        if bounds.reachable < conditions.goal:
+            return None
+        return TimeBounds(bounds.trials, bounds.p_min, pairs.named(bounds.worst, conditions.world))
+
+    def is_affordable(self, conditions: Conditions) -> bool:
+        most = 1 if conditions.world.whole else _DRAWN_LOAD
+        return pair_load(conditions.world, conditions.options.scene_size) <= most
+
+    def jumps(self, conditions: Conditions, mix: np.ndarray) -> Jumps | None:
+        if not conditions.world.whole:
+            return None
+        return Jumps(EliminationJumps(conditions.world, mix, conditions.hidden).acquisitions)
+
+    def guides_agents(self, world: World) -> bool:
+        return world.whole
+
+    def best_mix(self, conditions: Conditions, median: bool) -> np.ndarray:
+        """No least median time is known, so `median` changes nothing."""
+        world = conditions.world
+        scene_size = conditions.options.scene_size
+        if conditions.goal < conditions.learnable:
+            return world.derived(partial_pair_mix, conditions.goal, scene_size, tuple(conditions.hidden.tolist()))
+        return plan_pairs(world, scene_size, conditions.hidden).mix
+
+    def maximin(self, conditions: Conditions) -> Maximin:
+        world = conditions.world
+        best = plan_pairs(world, conditions.options.scene_size, conditions.hidden)
+        return Maximin(best, float(_pairs(conditions).rates(world.uniform_mix).min()))
+
+
+def _pairs(conditions: Conditions) -> Pairs:
+    return pairs_of(conditions.world, conditions.options.scene_size, conditions.hidden)
