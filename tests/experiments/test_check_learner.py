@@ -63,6 +63,10 @@ def fail(self, trials):
     raise ZeroDivisionError("oops")
 
 
+def seeded_by_spelling(self, setting, rng):
+    self.rng = np.random.default_rng(len(setting.spellings[0]))
+
+
 class Counting(DeltaRule):
     """It learns less as its memory hears more, whoever the trials are for."""
 
@@ -100,6 +104,7 @@ def test_an_honest_learner_passes(learner):
         (lambda: claiming(Guesser(), revises=True), "must return a dict"),
         (lambda: claiming(Guesser(), deterministic=True), "depends on its seed"),
         (lambda: claiming(wampimuk.Eliminative(True), deterministic=True), "order within a trial"),
+        (lambda: changed(Guesser, reset=seeded_by_spelling), "reads_spellings"),
         (Counting, "claims to be separable"),
         (lambda: claiming(DeltaRule(), bounds={"speed": (0, 1)}), "unknown option of DeltaRule 'speed'"),
         (lambda: claiming(wampimuk.ProposeVerify(), bounds={"alpha": (0.5, 2)}), "alpha must be above 0 and at most 1"),
@@ -157,6 +162,21 @@ def test_a_clone_has_the_same_parameters_and_no_memory(spec):
     learner.memory = "of an earlier lifetime"
     clone = learner.clone()
     assert type(clone) is type(learner) and clone.get_params() == learner.get_params() and clone.memory == ()
+
+
+def test_a_clone_keeps_what_is_passed_on_to_a_base_class_and_nothing_that_was_learned():
+    class Extended(DeltaRule):
+        table, decay = None, 1.0
+
+        def __init__(self, extra=1, **more):
+            super().__init__(**more)
+            self.extra = extra
+
+    learner = Extended(2, rate=0.4)
+    learner.decay = 0.5
+    wampimuk.simulate("uniform:words=5", learner=learner, trials=5, runs=1)
+    clone = learner.clone()
+    assert (clone.extra, clone.rate, clone.decay, clone.table) == (2, 0.4, 0.5, None) and learner.table.any()
 
 
 def test_a_clone_takes_changes_and_a_choice_rule():

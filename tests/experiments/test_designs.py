@@ -72,6 +72,12 @@ def test_choices_that_would_teach_must_be_filled_in(refusal, tmp_path):
     assert "fill in their responses" in refusal("design", tmp_path / "log.csv")
 
 
+def test_an_object_is_recovered_as_its_spec_is():
+    specs = "propose-verify:alpha=0.7,lapse=0.1", wampimuk.ProposeVerify(alpha=0.7).clone(lapse=0.1)
+    named, given = (wampimuk.design(SMALL | {"repetitions": 4}, each).tables["recovery"] for each in specs)
+    assert named["fitted"].tolist() == given["fitted"].tolist()
+
+
 def test_people_with_one_list_have_memories_of_their_own(tmp_path):
     rows = [f"{p},1,study,dax,a b,\n{p},2,test,dax,a b,a\n" for p in range(400)]
     (tmp_path / "log.csv").write_text("participant,trial,kind,words,objects,target\n" + "".join(rows))

@@ -6,6 +6,8 @@ As in scikit-learn, a learner's parameters are its constructor's arguments, each
 import copy
 import inspect
 from collections.abc import Callable, Mapping
+from numbers import Real
+from types import MethodType
 from typing import Any, TypeVar
 
 from wampimuk.base.errors import InputError, check_choice, check_number
@@ -16,17 +18,18 @@ L = TypeVar("L")
 NAMED_CHOICES = {"strongest": 0.0, "proportional": 1.0}
 CHOICE_KEYS = "choice", "lapse"  # any learner takes these, besides its own parameters
 
-_IN_ENVIRONMENT = "_in_environment"
+_TWIN = "_twin"
 
 
 def checked_choice(settings: Mapping[str, Any]) -> dict[str, float]:
     """Those of CHOICE_KEYS that are set, as numbers."""
     found = {key: settings[key] for key in CHOICE_KEYS if settings.get(key) is not None}
     choice = found.get("choice")
-    if isinstance(choice, str) and choice.replace(".", "", 1).isdecimal():
-        found["choice"] = float(choice)
-    elif isinstance(choice, str):
-        found["choice"] = NAMED_CHOICES[check_choice("choice", choice.lower(), NAMED_CHOICES)]
+    if isinstance(choice, str):
+        try:
+            found["choice"] = float(choice)
+        except ValueError:
+            found["choice"] = NAMED_CHOICES[check_choice("choice", choice.lower(), NAMED_CHOICES)]
     return {key: check_number(key, value, 0, 1 if key == "lapse" else 1e6) for key, value in found.items()}
 
 
@@ -42,16 +45,16 @@ def construct(maker: Callable[..., L], settings: Mapping[str, Any], name: str | 
     choosing = checked_choice({key: arguments.pop(key) for key in CHOICE_KEYS if key in arguments and key not in own})
     learner: Any = build(name or label(maker), maker, arguments)
     if choosing:
-        learner.choice_settings = choosing
+        if not hasattr(learner, "__dict__"):
+            raise InputError(f"{label(learner)} has __slots__, so it cannot carry choice or lapse")
+        vars(learner)["choice_settings"] = choosing
     return learner
 
 
 def get_params(learner: Any) -> dict[str, Any]:
     """The arguments that make the same learner again. `lambda_` is `lambda` here, as in a spec."""
     found = {}
-    for name, argument in inspect.signature(type(learner)).parameters.items():
-        if argument.kind in (argument.VAR_POSITIONAL, argument.VAR_KEYWORD):
-            continue
+    for name in arguments_of(type(learner)):
         kept_as = [each for each in (name, f"_{name}") if hasattr(learner, each)]
         if not kept_as:
             raise InputError(
@@ -62,6 +65,16 @@ def get_params(learner: Any) -> dict[str, Any]:
     return found | own_choice(learner)
 
 
+def arguments_of(kind: Callable[..., Any]) -> dict[str, inspect.Parameter]:
+    """A constructor's named arguments, with those of its base class if it passes `**` keywords on."""
+    found = inspect.signature(kind).parameters.values()
+    named = {each.name: each for each in found if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)}
+    base = getattr(kind, "__base__", object)
+    if base is not object and any(each.kind is each.VAR_KEYWORD for each in found):
+        return arguments_of(base) | named
+    return named
+
+
 def spec_name(argument: str) -> str:
     return "lambda" if argument == "lambda_" else argument
 
@@ -69,14 +82,14 @@ def spec_name(argument: str) -> str:
 def clone(learner: L, **changes: Any) -> L:
     """A new learner of the same class that has learned nothing, with the same parameters but for `changes`.
 
-    Those may include `choice` and `lapse`. The object's own `traits`, and any attribute of its class that was set on
-    it, are set on the clone too.
+    Those may include `choice` and `lapse`. The object's own `traits`, and any number or text that it has in place
+    of its class's, are set on the clone too.
     """
     made = construct(type(learner), get_params(learner) | {spec_name(key): value for key, value in changes.items()})
     for name, value in getattr(learner, "__dict__", {}).items():
-        is_setting = name == "traits" or (hasattr(type(learner), name) and name not in ("memory", "choice_settings"))
-        if is_setting and name not in vars(made):
-            setattr(made, name, value)
+        overrides_class = hasattr(type(learner), name) and isinstance(value, Real | str) and name != "memory"
+        if name == "traits" or overrides_class:
+            vars(made).setdefault(name, value)
     return made
 
 
@@ -86,7 +99,10 @@ def twin(learner: L) -> L:
         return copy.deepcopy(learner)
     detach(learner)
     made = copy.copy(learner)
-    vars(made)[_IN_ENVIRONMENT] = True
+    for name, value in vars(made).items():
+        if isinstance(value, MethodType) and value.__self__ is learner:
+            vars(made)[name] = MethodType(value.__func__, made)
+    vars(made)[_TWIN] = made
     show(made, learner)
     return made
 
@@ -94,16 +110,17 @@ def twin(learner: L) -> L:
 def show(living: Any, learner: Any) -> None:
     """Let the object that a user holds show an environment's twin of it, so that it can be inspected."""
     if hasattr(learner, "__dict__"):
-        learner.__dict__ = vars(living)
+        object.__setattr__(learner, "__dict__", vars(living))
 
 
 def detach(learner: Any) -> None:
     """Call before a learner object is used anew: if it shows an environment's twin, it gets attributes of its own."""
     attributes = getattr(learner, "__dict__", {})
-    if _IN_ENVIRONMENT in attributes:
+    if _TWIN in attributes:
         percepts = attributes.get("percepts")  # large, and never changed
-        copies = {id(learner): learner, id(percepts): percepts}
-        learner.__dict__ = {name: _copied(each, copies) for name, each in attributes.items() if name != _IN_ENVIRONMENT}
+        copies = {id(attributes[_TWIN]): learner, id(percepts): percepts}
+        own = {name: _copied(each, copies) for name, each in attributes.items() if name != _TWIN}
+        object.__setattr__(learner, "__dict__", own)
 
 
 def _copied(value: Any, copies: dict[int, Any]) -> Any:

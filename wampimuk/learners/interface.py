@@ -1,6 +1,5 @@
 """What a learner is: a plain Python class or a compiled one, and the traits that either can declare."""
 
-import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
@@ -73,7 +72,7 @@ def learner_traits(learner: Any) -> LearnerTraits:
     inherited = getattr(learner, "traits", None)
     if inherited is traits or not isinstance(inherited, LearnerTraits):
         return traits
-    arguments = map(cloning.spec_name, inspect.signature(type(learner)).parameters)
+    arguments = map(cloning.spec_name, cloning.arguments_of(type(learner)))
     bounds = {name: inherited.bounds[name] for name in arguments if name in inherited.bounds}
     return LearnerTraits(bounds=bounds, choice=inherited.choice)
 

@@ -72,6 +72,16 @@ def test_a_learner_object_holds_the_latest_lifetime_to_begin():
     assert (learner.trials, second.unwrapped.lifetime.learner.trials) == (2, 9)
 
 
+def test_a_method_that_a_learner_keeps_acts_on_its_own_environments_lifetime():
+    learner = Guesser()
+    learner.learn = learner.learn
+    envs = [gym.make(ENV, world=SMALL, learner=learner) for _ in range(2)]
+    for env in envs:
+        env.reset(seed=0)
+    steps(envs[0], 5)
+    assert [env.unwrapped.lifetime.learner.trials for env in envs] == [5, 0]
+
+
 @pytest.mark.filterwarnings("ignore:.*copying the environment spec")
 def test_a_learner_that_cannot_be_copied_still_serves_several_environments():
     learner = Guesser()

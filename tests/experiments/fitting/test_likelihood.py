@@ -10,7 +10,7 @@ import pytest
 import wampimuk
 from wampimuk.datasets.people.logs import Row, Session
 from wampimuk.experiments.likelihood.responses import Likelihood
-from wampimuk.experiments.searching.families import make_family
+from wampimuk.experiments.searching.parameter_space import make_space
 
 OBJECTS = tuple("abcde")
 LAPSE = 0.05
@@ -123,7 +123,7 @@ def enumerated(model, rounds, words, seed, together=False):
 def compared(model, learner, particles, people, rounds, words, **more):
     """The accuracies' errors and the logs' errors, each as (people, rounds, words)."""
     sessions, exact = zip(*(enumerated(model, rounds, words, seed, **more) for seed in range(people)), strict=True)
-    found = Likelihood(sessions, make_family(learner, {}, False), particles, 0).predict({"lapse": LAPSE})
+    found = Likelihood(sessions, make_space(learner, {}, False), particles, 0).predict({"lapse": LAPSE})
     errors = np.column_stack([found.accuracy, found.logs]) - np.concatenate(exact)
     return errors.T.reshape(2, people, rounds, words)
 

@@ -11,15 +11,15 @@ from wampimuk.engine.sources.captioned import Captioned
 from wampimuk.experiments.likelihood.responses import Likelihood
 from wampimuk.experiments.replications import integrated
 from wampimuk.experiments.replications.lazaridou.gap import within_reach
-from wampimuk.experiments.searching.families import make_family
+from wampimuk.experiments.searching.parameter_space import make_space
 from wampimuk.worlds.identifiability import accompanied
 from wampimuk.worlds.options import Options
 
 
 def test_the_integrated_learner_follows_the_papers_equations():
-    family = make_family("integrated", {}, True)
+    space = make_space("integrated", {}, True)
     found = integrated._predict(
-        Likelihood(integrated._sessions(), family, 1, 0), {"sigma": 0.6, "gamma": 1.2, "lambda": 0.2}
+        Likelihood(integrated._sessions(), space, 1, 0), {"sigma": 0.6, "gamma": 1.2, "lambda": 0.2}
     )
     n, lag = np.array([2, 3, 4, 8])[:, None], np.array([1, 2, 4, 8])
     for kind, share in enumerate((0.6, 0.4 / (n - 1))):

@@ -13,7 +13,7 @@ def its_traits_make_sense(candidate: Candidate) -> None:
     if isinstance(getattr(candidate.learner, "traits", None), dict):
         raise Broken(f"has a dict for its traits, which must be a wampimuk.{LearnerTraits.__name__}")
     rule_of(candidate.learner)
-    check_number("slowness", candidate.traits.slowness, 1e-9)
+    check_number("slowness", candidate.traits.slowness, 1)
     if cut := candidate.traits.cut:
         check_number(f"{candidate.name}'s cut, {cut},", getattr(candidate.learner, cut, None), -np.inf)
 

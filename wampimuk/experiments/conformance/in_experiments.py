@@ -1,11 +1,13 @@
 """The traits that `fit`, `design` and `lexicon` rely on."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from wampimuk.datasets.people.logs import STUDY, TEST, Row, Session
 from wampimuk.experiments.conformance.candidate import Broken, Candidate, only
 from wampimuk.experiments.likelihood.forward import check_forward
-from wampimuk.experiments.searching.families import make_family
+from wampimuk.experiments.searching.parameter_space import make_space
 from wampimuk.experiments.talk.listening import candidates
 from wampimuk.experiments.trials.participants import Participants
 from wampimuk.experiments.trials.strengths import Batches
@@ -27,12 +29,20 @@ def it_is_deterministic(candidate: Candidate) -> None:
         raise Broken("claims to be deterministic, but depends on the order within a trial or on the objects' numbers")
 
 
+def it_says_if_it_reads_spellings(candidate: Candidate) -> None:
+    if candidate.traits.reads_spellings:
+        return
+    unspelled = candidate.play(replace(candidate.noisy_trials, spellings=()))
+    if not candidate.noisily.same_as(unspelled):
+        raise Broken("depends on the words' spellings, which fit gives only with the trait reads_spellings")
+
+
 def its_bounds_can_be_reached(candidate: Candidate) -> None:
-    family = make_family(candidate.spec, {}, search=True)
+    space = make_space(candidate.spec, {}, search=True)
     few = only(candidate.noisy_trials, np.arange(20))
-    for name, ends in family.bounds.items():
+    for name, ends in space.bounds.items():
         for end in ends:
-            candidate.play(few, family.make(**{name: end}))
+            candidate.play(few, space.make(**{name: end}))
 
 
 def its_strengths_are_chances(candidate: Candidate) -> None:
@@ -98,6 +108,7 @@ def _strengths(candidate: Candidate, table: TrialTable, shared: bool) -> np.ndar
 
 CHECKS = (
     it_is_deterministic,
+    it_says_if_it_reads_spellings,
     its_bounds_can_be_reached,
     its_strengths_are_chances,
     it_scores_pairs,

@@ -24,7 +24,7 @@ from wampimuk.experiments.fitting import is_log, noting
 from wampimuk.experiments.likelihood.forward import check_forward
 from wampimuk.experiments.likelihood.responses import Likelihood
 from wampimuk.experiments.results.stored import keeping, package_versions
-from wampimuk.experiments.searching.families import make_families, opened, share_out
+from wampimuk.experiments.searching.parameter_space import make_spaces, opened, share_out
 from wampimuk.experiments.sweep.study import read_toml
 from wampimuk.learners.choice import rule_of
 from wampimuk.learners.cloning import checked_choice
@@ -57,12 +57,12 @@ def design(
     choice = checked_choice({"choice": choice}).get("choice")
     notes = list[str]()
     with keeping(out, overwrite, exports=["trials"]) as keep_results:
-        truths = make_families(learners, {}, False)
-        families = [opened(each, own) for each, own in zip(truths, share_out(bounds or {}, truths), strict=True)]
-        for family in families:
-            check_forward(family.example())
+        truths = make_spaces(learners, {}, False)
+        spaces = [opened(each, own) for each, own in zip(truths, share_out(bounds or {}, truths), strict=True)]
+        for space in spaces:
+            check_forward(space.example())
         sessions, name = _sessions(data, seed, encoding, notes)
-        plan = Plan(with_responses(sessions, repeat("")), truths, families, choice, seed)
+        plan = Plan(with_responses(sessions, repeat("")), truths, spaces, choice, seed)
         tables = {"trials": _log(plan.sessions), **_simulate(plan)}
         if checks:
             tables |= _check(plan, jobs, noting(notes))
@@ -115,14 +115,14 @@ def _simulate(plan: Plan) -> dict[str, pd.DataFrame]:
 
 def _check(plan: Plan, jobs: int, note: Callable[[str], None]) -> dict[str, pd.DataFrame]:
     """The tables of recovery, if any learner has parameters, and of power, if there are several learners."""
-    recovering = [k for k, each in enumerate(plan.families) if each.bounds]
+    recovering = [k for k, each in enumerate(plan.spaces) if each.bounds]
     calls: list[Callable[[], Any]] = [partial(recovery, plan, k) for k in recovering]
-    studies = Studies(plan) if len(plan.families) > 1 else None
+    studies = Studies(plan) if len(plan.spaces) > 1 else None
     if studies:
-        calls += [partial(studies.fit, family) for family in plan.families]
+        calls += [partial(studies.fit, space) for space in plan.spaces]
     done = list(track(in_parallel(calls, jobs), "Checking", len(calls)))
     for k, recovered in zip(recovering, done, strict=False):
-        for name in sorted(plan.families[k].bounds.keys() - set(recovered["parameter"])):
+        for name in sorted(plan.spaces[k].bounds.keys() - set(recovered["parameter"])):
             note(f"{plan.names[k]}'s {name} has no effect in this design, so it cannot be recovered")
     tables = {}
     if recovered := [each for each in done[: len(recovering)] if len(each)]:

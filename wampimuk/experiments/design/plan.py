@@ -10,7 +10,7 @@ import numpy as np
 
 from wampimuk.datasets.people.logs import TEST, Session
 from wampimuk.experiments.likelihood.weights import chances_of
-from wampimuk.experiments.searching.families import Family
+from wampimuk.experiments.searching.parameter_space import ParameterSpace
 from wampimuk.experiments.trials.participants import Participants
 from wampimuk.experiments.trials.strengths import Batches
 from wampimuk.experiments.trials.trial_table import TrialTable
@@ -21,8 +21,8 @@ from wampimuk.learners.interface import learner_traits
 @dataclass(frozen=True)
 class Plan:
     sessions: Sequence[Session]  # with no responses to tests
-    truths: Sequence[Family]  # the learners as given
-    families: Sequence[Family]  # the same, with their parameters open
+    truths: Sequence[ParameterSpace]  # the learners as given
+    spaces: Sequence[ParameterSpace]  # the same, with their parameters open
     choice: float | None
     seed: int
 

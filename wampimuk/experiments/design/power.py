@@ -16,7 +16,7 @@ from scipy.sparse import csr_array
 from wampimuk.datasets.people.logs import Session
 from wampimuk.experiments.design.plan import Plan, simulated
 from wampimuk.experiments.likelihood.responses import Likelihood, open_bounds
-from wampimuk.experiments.searching.families import Family
+from wampimuk.experiments.searching.parameter_space import ParameterSpace
 from wampimuk.experiments.searching.search import Search
 from wampimuk.learners.choice import rule_of
 
@@ -56,9 +56,9 @@ class Studies:
         shape = len(members), self.owners[-1] + 1
         self.members = csr_array((np.ones(starts[-1]), np.concatenate(members), starts), shape)
 
-    def fit(self, family: Family) -> np.ndarray:
-        """Each study's greatest log-likelihood under the family, less the number of its parameters: AIC over -2."""
-        fits = _Fits(self, family, self._plan.seed)
+    def fit(self, space: ParameterSpace) -> np.ndarray:
+        """Each study's greatest log-likelihood under the learner, less the number of its parameters: AIC over -2."""
+        fits = _Fits(self, space, self._plan.seed)
         count = len(fits.search.bounds)
         if not count:
             return fits.scores({})
@@ -98,14 +98,14 @@ class Studies:
 
 
 class _Fits:
-    """Every study's best point so far, under one family."""
+    """Every study's best point so far, under one learner."""
 
-    def __init__(self, studies: Studies, family: Family, seed: int) -> None:
+    def __init__(self, studies: Studies, space: ParameterSpace, seed: int) -> None:
         self._members = studies.members
-        self._likelihood = Likelihood(studies.sessions, family, _PARTICLES // 2, seed, most=_PARTICLES)
+        self._likelihood = Likelihood(studies.sessions, space, _PARTICLES // 2, seed, most=_PARTICLES)
         self._owners = studies.owners[self._likelihood.table.probes.sessions]
         self.exact = self._likelihood.exact
-        self.search = Search(self._likelihood.objective(open_bounds(family, None)), seed)
+        self.search = Search(self._likelihood.objective(open_bounds(space, None)), seed)
         self.best = np.full(self._members.shape[0], -np.inf)
         self.places = np.zeros((len(self.best), len(self.search.bounds)))
 
@@ -130,4 +130,4 @@ def _resampled(plan: Plan, rng: np.random.Generator) -> bool:
     """Whether any learner's filter must resample in this design."""
     learner = plan.truths[0].make()
     sample = simulated([each for group in plan.groups for each in group[0]], learner, rule_of(learner), rng)
-    return any(Likelihood(sample, family, 1, 0).resamples for family in plan.families)
+    return any(Likelihood(sample, space, 1, 0).resamples for space in plan.spaces)

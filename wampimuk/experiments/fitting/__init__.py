@@ -21,8 +21,8 @@ from wampimuk.experiments.fitting.responses import Responses
 from wampimuk.experiments.fitting.study import Study
 from wampimuk.experiments.likelihood.forward import check_forward
 from wampimuk.experiments.results.stored import keeping, package_versions
-from wampimuk.experiments.searching.families import make_families
 from wampimuk.experiments.searching.folds import fold_count
+from wampimuk.experiments.searching.parameter_space import make_spaces
 from wampimuk.experiments.sweep.study import read_toml
 from wampimuk.learners.cloning import checked_choice
 
@@ -59,10 +59,10 @@ def fit(
     jobs = check_whole("jobs", jobs, 1, 1024)
     choice = checked_choice({"choice": choice}).get("choice")
     with keeping(out, overwrite) as keep_results:
-        families = make_families(learners, bounds or {}, search)
-        for family in families:
-            check_forward(family.example())
-        if choice is not None and any("choice" in (*each.given, *each.bounds) for each in families):
+        spaces = make_spaces(learners, bounds or {}, search)
+        for space in spaces:
+            check_forward(space.example())
+        if choice is not None and any("choice" in (*each.given, *each.bounds) for each in spaces):
             raise InputError("choice is given twice: as an option, and for a learner")
         path = data_folder() / "xsl" if data is None else Path(data).expanduser()
         if data is None and not path.exists():
@@ -92,11 +92,11 @@ def fit(
             kind = Fit
             about |= {"folds": folds}
 
-        waiting = [family.label for family in families]
+        waiting = [space.label for space in spaces]
         finished: dict[str, Any] = {}
         kept_in = None
         try:
-            for finished, tables in fitter.fit(families, jobs):
+            for finished, tables in fitter.fit(spaces, jobs):
                 name = waiting.pop(0)
                 for remark in remarks(name, finished[name]):
                     noting(notes)(remark)

@@ -16,8 +16,8 @@ from wampimuk.datasets.people.experiments import Condition
 from wampimuk.datasets.people.logs import STUDY, TEST, Row, Session
 from wampimuk.experiments.fitting.outcome import describe
 from wampimuk.experiments.likelihood.responses import Likelihood
-from wampimuk.experiments.searching.families import Family
 from wampimuk.experiments.searching.folds import deal
+from wampimuk.experiments.searching.parameter_space import ParameterSpace
 from wampimuk.experiments.searching.search import Objective, Optimum, Score, Search
 
 _LISTS = 20  # of each condition of a design
@@ -53,14 +53,14 @@ def from_designs(designs: Mapping[str, Design], seed: int) -> list[Measured]:
 
 
 class _Model:
-    """A family's predictions for some conditions. An item is an accuracy that people gave."""
+    """A learner's predictions for some conditions. An item is an accuracy that people gave."""
 
     def __init__(
-        self, measured: Sequence[Measured], family: Family, participants: int, seed: int, choice: float | None
+        self, measured: Sequence[Measured], space: ParameterSpace, participants: int, seed: int, choice: float | None
     ) -> None:
         sessions = [session for each in measured for session in each.sessions]
         self._particles = -(-participants * len(measured) // len(sessions))
-        self._likelihood = Likelihood(sessions, family, self._particles, seed, choice)
+        self._likelihood = Likelihood(sessions, space, self._particles, seed, choice)
         self.exact = self._likelihood.exact
         items = []
         people = list[float]()
@@ -100,7 +100,9 @@ class Accuracies:
         folds = deal(range(len(self.measured)), self.folds, self.seed)
         return [folds[k] for k in range(len(folds))]
 
-    def fit(self, families: Sequence[Family], jobs: int) -> Iterator[tuple[dict[str, Any], dict[str, pd.DataFrame]]]:
+    def fit(
+        self, spaces: Sequence[ParameterSpace], jobs: int
+    ) -> Iterator[tuple[dict[str, Any], dict[str, pd.DataFrame]]]:
         """After each learner, the settings and the tables of all so far."""
         items = pd.DataFrame(
             [
@@ -110,32 +112,32 @@ class Accuracies:
             ],
             columns=["condition", "description", "participants", "fold", "word", "people"],
         )
-        for family in families:  # a learner that cannot take part says so before any work is done
-            _Model(self.measured[:1], family, 1, 0, self.choice).predict({})
+        for space in spaces:  # a learner that cannot take part says so before any work is done
+            _Model(self.measured[:1], space, 1, 0, self.choice).predict({})
         settings = {}
         frames = []
-        for family in families:
-            name = family.label
-            searches = [partial(self._search, family, fold) for fold in range(self.folds + 1)]
-            optima = list(track(in_parallel(searches, jobs if family.bounds else 1), name, len(searches)))
+        for space in spaces:
+            name = space.label
+            searches = [partial(self._search, space, fold) for fold in range(self.folds + 1)]
+            optima = list(track(in_parallel(searches, jobs if space.bounds else 1), name, len(searches)))
             # The final scores use new participants, so that the search cannot profit from its own random numbers.
-            final = _Model(self.measured, family, self.participants, 2 * self.seed, self.choice)
+            final = _Model(self.measured, space, self.participants, 2 * self.seed, self.choice)
             model = final.predict(optima[0].parameters)
             held_out = np.full(len(items), np.nan)
             for fold, optimum in enumerate(optima[1:], 1):
                 predicted = model if optimum.parameters == optima[0].parameters else final.predict(optimum.parameters)
                 held_out = np.where(items["fold"] == fold, predicted, held_out)
             frames.append(items.assign(learner=name, model=model, held_out=held_out))
-            settings[name] = describe(family, optima[0].parameters, family.bounds, optima, self.choice) | {
+            settings[name] = describe(space, optima[0].parameters, space.bounds, optima, self.choice) | {
                 "fold_parameters": [each.parameters for each in optima[1:]],
                 "participants": 1 if final.exact else self.participants,
             }
             predictions = pd.concat(frames, ignore_index=True)[["learner", *items, "model", "held_out"]]
             yield dict(settings), {"predictions": predictions}
 
-    def _search(self, family: Family, left_out: int) -> Optimum:
-        if not family.bounds:
+    def _search(self, space: ParameterSpace, left_out: int) -> Optimum:
+        if not space.bounds:
             return Optimum({}, Score(np.nan), True)
         kept = [each for each, fold in zip(self.measured, self._fold_of_each, strict=True) if fold != left_out]
-        model = _Model(kept, family, -(-self.participants // 10), 2 * self.seed + 1, self.choice)
-        return Search(Objective(model.score, family.bounds, family.defaults(), model.exact), self.seed).best()
+        model = _Model(kept, space, -(-self.participants // 10), 2 * self.seed + 1, self.choice)
+        return Search(Objective(model.score, space.bounds, space.defaults(), model.exact), self.seed).best()

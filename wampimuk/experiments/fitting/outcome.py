@@ -3,20 +3,24 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from wampimuk.experiments.searching.families import Bounds, Family
+from wampimuk.experiments.searching.parameter_space import Bounds, ParameterSpace
 from wampimuk.experiments.searching.search import Optimum
 
 
 def describe(
-    family: Family, parameters: Mapping[str, float], bounds: Bounds, optima: Sequence[Optimum], choice: float | None
+    space: ParameterSpace,
+    parameters: Mapping[str, float],
+    bounds: Bounds,
+    optima: Sequence[Optimum],
+    choice: float | None,
 ) -> dict[str, Any]:
     """`bounds` are those that were open, and `optima` are from every fit, the folds' included."""
     searched = {name for each in optima for name in each.parameters}
     return {
-        "spec": family.spec({**parameters, **({} if choice is None else {"choice": choice})}),
+        "spec": space.spec({**parameters, **({} if choice is None else {"choice": choice})}),
         "parameters": dict(parameters),
         "bounds": {name: ends for name, ends in bounds.items() if name in searched},
-        "no_effect": [name for name in family.bounds if name not in searched],
+        "no_effect": [name for name in space.bounds if name not in searched],
         "searches": len(optima),
         "unsettled": sum(not each.agreed for each in optima),
     }

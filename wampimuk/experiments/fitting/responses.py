@@ -18,7 +18,7 @@ from wampimuk.experiments.fitting.choices import fit_askers
 from wampimuk.experiments.fitting.outcome import describe
 from wampimuk.experiments.fitting.study import Part, Predicted, Study, filled
 from wampimuk.experiments.likelihood.responses import Likelihood, open_bounds, split
-from wampimuk.experiments.searching.families import Bounds, Family
+from wampimuk.experiments.searching.parameter_space import Bounds, ParameterSpace
 from wampimuk.experiments.searching.search import Optimum, Score, Search
 
 Fits = dict[tuple[str, int], dict[str, float]]
@@ -33,7 +33,9 @@ class Responses:
     choice: float | None
     search: bool
 
-    def fit(self, families: Sequence[Family], jobs: int) -> Iterator[tuple[dict[str, Any], dict[str, pd.DataFrame]]]:
+    def fit(
+        self, spaces: Sequence[ParameterSpace], jobs: int
+    ) -> Iterator[tuple[dict[str, Any], dict[str, pd.DataFrame]]]:
         """After each learner, the settings and the tables of all so far."""
         study = self.study
         tests = study.rows(TEST)
@@ -42,40 +44,42 @@ class Responses:
             raise InputError("the log has no responses to fit: `wampimuk design` simulates some")
         parts = list(study.parts(tests))
         frames = {"responses": baselines(study, tests), "choices": baselines(study, choices)}
-        for family in families:  # a learner that cannot take part says so before any work is done
-            Likelihood(study.sessions[:1], family, 1, 0).predict({})
+        for space in spaces:  # a learner that cannot take part says so before any work is done
+            Likelihood(study.sessions[:1], space, 1, 0).predict({})
 
         settings = {}
-        for family in families:
-            name = family.label
-            bounds = open_bounds(family, self.choice) if self.search and parts else {}
-            calls = [partial(self._fit_part, family, bounds, tests, part) for part in parts]
+        for space in spaces:
+            name = space.label
+            bounds = open_bounds(space, self.choice) if self.search and parts else {}
+            calls = [partial(self._fit_part, space, bounds, tests, part) for part in parts]
             done = list(track(in_parallel(calls, jobs), name, len(calls)))
             optima = [optimum for optimum, _ in done]
             fits = {(part.group, part.fold): each.parameters for part, each in zip(parts, optima, strict=True)}
             frames["responses"][name] = filled(tests, [predicted for _, predicted in done])
-            settings[name] = describe(family, _medians(fits, 0), bounds, optima, self.choice)
+            settings[name] = describe(space, _medians(fits, 0), bounds, optima, self.choice)
             settings[name]["groups"] = {group: values for (group, fold), values in fits.items() if not fold}
             if choices["response"].any():
-                learner_for = partial(_fitted_learner, family, fits)
+                learner_for = partial(_fitted_learner, space, fits)
                 explores, found = fit_askers(study, choices, learner_for, self.askers, self.particles)
                 frames["choices"] |= {f"{asker} with {name}": frame for asker, frame in found.items()}
                 settings[name]["explore"] = explores
             yield dict(settings), _tables(settings, frames)
 
-    def _fit_part(self, family: Family, bounds: Bounds, rows: pd.DataFrame, part: Part) -> tuple[Optimum, Predicted]:
-        optimum = self._search(family, bounds, rows, part) if bounds else Optimum({}, Score(np.nan), True)
+    def _fit_part(
+        self, space: ParameterSpace, bounds: Bounds, rows: pd.DataFrame, part: Part
+    ) -> tuple[Optimum, Predicted]:
+        optimum = self._search(space, bounds, rows, part) if bounds else Optimum({}, Score(np.nan), True)
         # The final scores use new particles, so that the search cannot profit from its own random numbers.
         sessions, numbers = self.study.sessions_with(rows, part.predicted)
-        final = Likelihood(sessions, family, self.particles, 2 * self.study.seed, self.choice)
+        final = Likelihood(sessions, space, self.particles, 2 * self.study.seed, self.choice)
         found = final.predict(optimum.parameters)
         kept = part.predicted[numbers]
         return optimum, Predicted(part.fold > 0, numbers[kept], found.accuracy[kept], found.logs[kept])
 
-    def _search(self, family: Family, bounds: Bounds, rows: pd.DataFrame, part: Part) -> Optimum:
+    def _search(self, space: ParameterSpace, bounds: Bounds, rows: pd.DataFrame, part: Part) -> Optimum:
         sessions, numbers = self.study.sessions_with(rows, part.fitted)
         tenth = -(-self.particles // 10)
-        rough = Likelihood(sessions, family, tenth, 2 * self.study.seed + 1, self.choice, most=self.particles // 2)
+        rough = Likelihood(sessions, space, tenth, 2 * self.study.seed + 1, self.choice, most=self.particles // 2)
         return Search(rough.objective(bounds, part.fitted[numbers]), self.study.seed).best()
 
 
@@ -85,9 +89,9 @@ def _medians(fits: Fits, fold: int) -> dict[str, float]:
     return {str(name): value for name, value in found.items()}
 
 
-def _fitted_learner(family: Family, fits: Fits, part: Part) -> Any:
-    own, _ = split(family, fits.get((part.group, part.fold)) or _medians(fits, part.fold))
-    return family.make(**own)
+def _fitted_learner(space: ParameterSpace, fits: Fits, part: Part) -> Any:
+    own, _ = split(space, fits.get((part.group, part.fold)) or _medians(fits, part.fold))
+    return space.make(**own)
 
 
 def _tables(settings: Mapping[str, Any], frames: Mapping[str, Mapping[str, pd.DataFrame]]) -> dict[str, pd.DataFrame]:

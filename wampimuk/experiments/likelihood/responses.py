@@ -11,7 +11,7 @@ from wampimuk.experiments.likelihood.forward import Forward
 from wampimuk.experiments.likelihood.resampling import Resampling
 from wampimuk.experiments.likelihood.reweighing import Reweighing
 from wampimuk.experiments.likelihood.weights import Predictions
-from wampimuk.experiments.searching.families import Bounds, Family
+from wampimuk.experiments.searching.parameter_space import Bounds, ParameterSpace
 from wampimuk.experiments.searching.search import Objective, Score
 from wampimuk.experiments.trials.trial_table import TrialTable
 from wampimuk.learners.choice import Rule, rule_of
@@ -31,7 +31,7 @@ class Method(Protocol):
 
 
 class Likelihood:
-    """The tests of some sessions, under one family of learners. Parameters may include those of CHOOSING.
+    """The tests of some sessions, under one learner with open parameters. Parameters may include those of CHOOSING.
 
     Each session gets `particles`. Sessions that have the same trials pool theirs where they can, up to `most`.
     """
@@ -39,15 +39,15 @@ class Likelihood:
     def __init__(
         self,
         sessions: Sequence[Session],
-        family: Family,
+        space: ParameterSpace,
         particles: int,
         seed: int,
         choice: float | None = None,
         most: int = 0,
     ) -> None:
-        self._family = family
+        self._space = space
         self._choice = choice
-        learner = family.example()
+        learner = space.example()
         traits = learner_traits(learner)
         self.table = TrialTable(sessions, spelled=traits.reads_spellings)
         self.exact = bool(traits.deterministic or traits.verifies)
@@ -67,9 +67,9 @@ class Likelihood:
 
     def predict(self, parameters: Mapping[str, float]) -> Predictions:
         """Every call draws the same random numbers."""
-        own, choosing = split(self._family, parameters)
+        own, choosing = split(self._space, parameters)
         if own != self._own:
-            self._learner = self._family.make(**own)
+            self._learner = self._space.make(**own)
             self._own = own
         return self._method.predict(self._learner, rule_of(self._learner, **{"choice": self._choice} | choosing))
 
@@ -81,19 +81,19 @@ class Likelihood:
             return Score(found.logs[counted].sum(), math.sqrt(max(found.variances[counted].sum(), 0)))
 
         keeps_strengths = isinstance(self._method, Reweighing) and self._method.keeps_strengths
-        cheap = CHOOSING.keys() - self._family.bounds if keeps_strengths else ()
-        return Objective(score, bounds, _USUAL_CHOOSING | self._family.defaults(), self.exact, cheap)
+        cheap = CHOOSING.keys() - self._space.bounds if keeps_strengths else ()
+        return Objective(score, bounds, _USUAL_CHOOSING | self._space.defaults(), self.exact, cheap)
 
 
-def split(family: Family, parameters: Mapping[str, float]) -> tuple[dict[str, float], dict[str, float]]:
+def split(space: ParameterSpace, parameters: Mapping[str, float]) -> tuple[dict[str, float], dict[str, float]]:
     """Those that the learner is made with, and those of its choice rule."""
-    choosing = {name: value for name, value in parameters.items() if name in CHOOSING and name not in family.bounds}
+    choosing = {name: value for name, value in parameters.items() if name in CHOOSING and name not in space.bounds}
     own = {name: value for name, value in parameters.items() if name not in choosing}
     return own, choosing
 
 
-def open_bounds(family: Family, choice: float | None) -> Bounds:
-    """The family's, with those of CHOOSING that are neither set nor the names of the learner's own arguments."""
-    fixed = {*family.given, *(() if choice is None else ("choice",))}
-    choosing = {name: ends for name, ends in CHOOSING.items() if not (name in fixed or family.takes(name))}
-    return choosing | family.bounds
+def open_bounds(space: ParameterSpace, choice: float | None) -> Bounds:
+    """The learner's, with those of CHOOSING that are neither set nor the names of the learner's own arguments."""
+    fixed = {*space.given, *(() if choice is None else ("choice",))}
+    choosing = {name: ends for name, ends in CHOOSING.items() if not (name in fixed or space.takes(name))}
+    return choosing | space.bounds

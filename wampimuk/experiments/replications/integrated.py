@@ -13,7 +13,7 @@ from wampimuk.datasets.people.logs import Row as Trial
 from wampimuk.experiments.likelihood.responses import Likelihood
 from wampimuk.experiments.replications.rows import Row, table
 from wampimuk.experiments.results.folders import claim, try_to_publish
-from wampimuk.experiments.searching.families import make_family
+from wampimuk.experiments.searching.parameter_space import make_space
 from wampimuk.experiments.searching.search import Objective, Score, Search
 
 _SIZES, _LAGS, _KINDS = (2, 3, 4, 8), (1, 2, 4, 8), ("same", "switch")
@@ -39,10 +39,10 @@ def replicate(out: Path | None, overwrite: bool = False) -> list[Row]:
     with claim(out, "a report", overwrite):
         rows, predicted = [], {}
         for name, (spec, published) in _MODELS.items():
-            family = make_family(spec, {}, True)
-            model = Likelihood(_sessions(), family, 1, 0)
+            space = make_space(spec, {}, True)
+            model = Likelihood(_sessions(), space, 1, 0)
             # Which object is guessed changes no cell, so one simulated participant is exact.
-            objective = Objective(partial(_score, model), family.bounds, family.defaults(), exact=True)
+            objective = Objective(partial(_score, model), space.bounds, space.defaults(), exact=True)
             best = Search(objective, 0).best().parameters
             shares = predicted[name] = _predict(model, best)
             fitted = ", ".join(f"{key} {value:.3g}" for key, value in best.items())

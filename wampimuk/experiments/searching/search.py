@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.stats import qmc
 
-from wampimuk.experiments.searching.families import Bounds
+from wampimuk.experiments.searching.parameter_space import Bounds
 
 _LOGARITHMIC = 1000  # a range whose ends are this many times apart is searched in logs
 _SAME_SCORE = 0.5  # in log-likelihood

@@ -9,6 +9,7 @@ from scipy.special import logsumexp
 
 from wampimuk.analysis import statistics
 from wampimuk.engine.sources.corpus import Corpus
+from wampimuk.experiments.searching.folds import deal
 
 _FOLDS = 30  # with more groups than this, several are held out at a time
 _RIDGE = 0.01  # keeps a factor finite for a cue that is never wrong
@@ -23,7 +24,8 @@ def measure_cues(corpus: Corpus) -> pd.DataFrame:
     asked = corpus.referring
     names = list(corpus.cues)
     groups = np.unique(corpus.groups[asked, 0], return_inverse=True)[1]
-    fold = groups % _FOLDS
+    dealt = deal(range(groups.max() + 1), _FOLDS, seed=0)
+    fold = np.array([dealt[group] - 1 for group in groups])
     sizes = np.bincount(groups)
     # Scenes differ in few ways, so each kind is worked out once: (kinds, objects, shown and meant and then the cues).
     scenes = np.stack([corpus.objects >= 0, corpus.meant, *corpus.cues.values()], axis=2)[asked]

@@ -13,8 +13,8 @@ from wampimuk.base.keywords import Out, Overwrite, spelled_out
 from wampimuk.base.progress import track
 from wampimuk.engine.sources.corpus import Corpus, Talk
 from wampimuk.experiments.results.stored import keeping, package_versions
-from wampimuk.experiments.searching.families import Family, make_families
 from wampimuk.experiments.searching.folds import fold_count
+from wampimuk.experiments.searching.parameter_space import ParameterSpace, make_spaces
 from wampimuk.experiments.talk import tuning
 from wampimuk.experiments.talk.cues import measure_cues
 from wampimuk.experiments.talk.listening import Pairs, hear, joined
@@ -52,12 +52,12 @@ def lexicon(
     if folds is not None and not tune:
         raise InputError("folds are for the held-out figure of --tune")
     with keeping(out, overwrite) as keep_results:
-        families = make_families(learners, {}, tune)
+        spaces = make_spaces(learners, {}, tune)
         source = Corpus(corpus, encoding=encoding, **talk)
         source.note_impossible("count as missed")
         folds = fold_count(folds, len({word for word, _ in source.possible})) if tune else 0
         split = tuning.make_folds(source, folds, seed) if tune else None
-        found = {family.label: _learn(family, source, split, cut, runs, seed) for family in families}
+        found = {space.label: _learn(space, source, split, cut, runs, seed) for space in spaces}
         tables = {
             table: pd.concat({name: each[k] for name, each in found.items()}, names=["learner"])
             .reset_index(level="learner")
@@ -75,35 +75,35 @@ def lexicon(
 
 
 def _learn(
-    family: Family, corpus: Corpus, folds: tuning.Folds | None, cut: float | None, runs: int, seed: int
+    space: ParameterSpace, corpus: Corpus, folds: tuning.Folds | None, cut: float | None, runs: int, seed: int
 ) -> tuple[dict[str, Any], pd.DataFrame, pd.DataFrame]:
     """One learner's settings, and its rows of the tables `runs` and `pairs`."""
-    learner = family.make()
+    learner = space.make()
     traits = learner_traits(learner)
     if traits.told and not corpus.pairs:
         raise InputError(f"{type(learner).__name__} is told each word's referent, so it needs a gold lexicon")
-    participants = Participants([corpus.trials], family.example(), runs, 2 * seed, shared=False)
+    participants = Participants([corpus.trials], space.example(), runs, 2 * seed, shared=False)
     runs = participants.count
-    if cut is None and traits.cut and (folds is None or traits.cut in family.given):
+    if cut is None and traits.cut and (folds is None or traits.cut in space.given):
         cut = check_number(traits.cut, getattr(learner, traits.cut, None), -np.inf)
     choices = [tuning.Choice({}, cut)]
     if folds:
-        family = replace(family, bounds={name: ends for name, ends in family.bounds.items() if name != traits.cut})
+        space = replace(space, bounds={name: ends for name, ends in space.bounds.items() if name != traits.cut})
         # The search has runs of its own, so that it cannot profit from the random numbers of the final scores.
-        searching = Participants([corpus.trials], family.example(), -(-runs // 5), 2 * seed + 1, shared=False)
-        choices = tuning.tune(family, corpus, searching, folds, cut, seed)
+        searching = Participants([corpus.trials], space.example(), -(-runs // 5), 2 * seed + 1, shared=False)
+        choices = tuning.tune(space, corpus, searching, folds, cut, seed)
 
-    tracked = track(choices, family.label, len(choices), minor=True)
-    heard = [hear(corpus, participants, family.make(**each.parameters), each.cut) for each in tracked]
+    tracked = track(choices, space.label, len(choices), minor=True)
+    heard = [hear(corpus, participants, space.make(**each.parameters), each.cut) for each in tracked]
     table = _scores(heard[0], runs, len(corpus.pairs))
     if folds and len(heard) > 1:
         held_out = joined([each.where(folds.words[each.words] == k) for k, each in enumerate(heard[1:], 1)])
         table = table.join(_scores(held_out, runs, len(corpus.pairs)).add_prefix("held_out_"))
 
     parameters, cut = choices[0]
-    own_cut = {traits.cut: cut} if folds and traits.cut and traits.cut not in family.given and cut is not None else {}
-    settings = {"spec": family.spec(parameters | own_cut), "parameters": parameters, "cut": cut, "runs": runs}
-    search = {"bounds": family.bounds, "fold_choices": [each._asdict() for each in choices[1:]]}
+    own_cut = {traits.cut: cut} if folds and traits.cut and traits.cut not in space.given and cut is not None else {}
+    settings = {"spec": space.spec(parameters | own_cut), "parameters": parameters, "cut": cut, "runs": runs}
+    search = {"bounds": space.bounds, "fold_choices": [each._asdict() for each in choices[1:]]}
     return {**settings, **search}, table.reset_index(names="run"), _pairs(heard[0], corpus, runs)
 
 

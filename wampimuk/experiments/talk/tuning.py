@@ -9,8 +9,8 @@ import numpy as np
 
 from wampimuk.base.progress import track
 from wampimuk.engine.sources.corpus import Corpus
-from wampimuk.experiments.searching.families import Family
 from wampimuk.experiments.searching.folds import deal
+from wampimuk.experiments.searching.parameter_space import ParameterSpace
 from wampimuk.experiments.searching.search import Objective, Score, Search
 from wampimuk.experiments.talk.listening import hear
 from wampimuk.experiments.trials.participants import Participants
@@ -39,14 +39,14 @@ def make_folds(corpus: Corpus, count: int, seed: int) -> Folds:
 
 
 def tune(
-    family: Family, corpus: Corpus, participants: Participants, folds: Folds, cut: float | None, seed: int
+    space: ParameterSpace, corpus: Corpus, participants: Participants, folds: Folds, cut: float | None, seed: int
 ) -> list[Choice]:
     """The best choice with each fold left out. A `cut` that is given stays, and the learner's defaults win a tie."""
 
     @cache
     def choices(settings: tuple[tuple[str, float], ...]) -> list[tuple[float, Choice]]:
         """For each fold that is left out, the F of these parameters with their best cut."""
-        pairs = hear(corpus, participants, family.make(**dict(settings)), cut)
+        pairs = hear(corpus, participants, space.make(**dict(settings)), cut)
         pairs = pairs.where(np.argsort(pairs.scores))
         fold = folds.words[pairs.words]
         found = []
@@ -63,9 +63,9 @@ def tune(
         return Score(tried(left_out, parameters)[0] * folds.left[left_out])
 
     best = []
-    for left_out in track(range(len(folds.left)), f"Tuning {family.label}", len(folds.left), minor=True):
+    for left_out in track(range(len(folds.left)), f"Tuning {space.label}", len(folds.left), minor=True):
         # F moves in steps, so it is searched as a simulated score is.
-        objective = Objective(partial(score, left_out), family.bounds, family.defaults(), exact=False)
+        objective = Objective(partial(score, left_out), space.bounds, space.defaults(), exact=False)
         found = Search(objective, seed).best().parameters
         best.append(max(tried(left_out, {}), tried(left_out, found), key=lambda each: each[0])[1])
     return best
@@ -87,5 +87,5 @@ def best_cut(scores: np.ndarray, right: np.ndarray, gold: int, given: float | No
 
 
 def _printed(value: float) -> float:
-    """As `Family.spec` writes it, so that what is printed gives the same lexicon again."""
+    """As `ParameterSpace.spec` writes it, so that what is printed gives the same lexicon again."""
     return float(f"{value:.6g}")
