@@ -118,7 +118,8 @@ def test_a_table_keeps_its_scenes_and_names_when_creatures_play_its_objects(tmp_
     found = wampimuk.simulate(path, learner="crossmodal", trials=50, runs=3, record=True, **given)
     again = wampimuk.simulate(world, learner="crossmodal", replay=found)
     assert set(found.tables["word_guesses"]["word"]) == set(plain.words)
-    assert again.tables["word_guesses"].equals(found.tables["word_guesses"])
+    first, second = (each.tables["word_guesses"].drop(columns="control") for each in (found, again))
+    assert first.equals(second)  # a replay shuffles the control's pairs anew
 
 
 @pytest.mark.parametrize(

@@ -69,10 +69,12 @@ def test_an_object_whose_constructor_fills_in_a_default_is_searched(log):
         def __init__(self, weight=None):
             self.weight = 1.0 if weight is None else weight
 
-    assert fitted(log, Filling()) == fitted(log, Stubborn)
+    assert fitted(log, Filling(), choice=1) == fitted(log, Stubborn, choice=1)
 
 
-def test_a_subclass_with_its_own_rule_keeps_its_bounds_and_its_own_lapse(log):
+def test_a_subclass_with_its_own_rule_keeps_its_bounds_and_its_own_lapse(tmp_path):
+    log = simulated_log(tmp_path, "cooccurrence", words=4, objects=2, repetitions=2, participants=1)
+
     class Lapsing(Stubborn):
         def __init__(self, weight=1.0, lapse=0.5):
             self.weight, self.lapse = weight, lapse

@@ -29,8 +29,8 @@ def test_a_world_or_a_recording(tmp_path, refusal):
 
 
 def test_a_converted_table(tmp_path, cli, refusal):
-    (source := tmp_path / "in.csv").write_text("word,home\ncup,1\ndog,2\n")
+    (source := tmp_path / "in.csv").write_text("word,count\ncup,1\ndog,2\n")
     assert cli("data", "convert", source, "--out", out := tmp_path / "out.csv").status == 0
     assert READ in refusal("data", "convert", out, "--out", out, "--min-count", 2, "--overwrite")
     assert "not known to be Wampimuk's" in refusal("data", "convert", out, "--out", source, "--overwrite")
-    assert "cup" in out.read_text() and source.read_text().startswith("word,home")
+    assert "cup" in out.read_text() and source.read_text().startswith("word,count")

@@ -134,7 +134,10 @@ def test_replay_gives_another_learner_the_same_trials(tmp_path):
 def test_replay_keeps_images_and_sentences():
     world, settings = "creatures:words=6,situations=2,seed_words=8,images=4", {"scene_size": 3, "chatter": 1}
     recorded = wampimuk.simulate(world, learner="crossmodal", runs=2, max_trials=30, record=True, **settings)
-    same(recorded, wampimuk.simulate(world, learner="crossmodal", replay=recorded), "runs", "first_guesses")
+    replayed = wampimuk.simulate(world, learner="crossmodal", replay=recorded)
+    for each in recorded, replayed:  # a replay shuffles the control's pairs anew
+        each.tables["first_guesses"].drop(columns="control", inplace=True)
+    same(recorded, replayed, "runs", "first_guesses")
     recorded.tables["trials"].loc[0, "image_1"] = 10**6
     with pytest.raises(wampimuk.InputError, match="do not fit this world"):
         wampimuk.simulate(world, learner="crossmodal", replay=recorded)

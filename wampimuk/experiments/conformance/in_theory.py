@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from wampimuk.base.errors import InputError
 from wampimuk.engine.lifetime import Lifetime
 from wampimuk.experiments.conformance.candidate import SCENE_SIZE, Broken, Candidate
 from wampimuk.learners.learnable import conditions_for, theory_of
@@ -22,7 +23,13 @@ def check_theory(learner: Any) -> None:
     if theory_of(learner) and not type(learner).__module__.startswith("wampimuk."):
         with suppress(TypeError):  # if it cannot be copied, it is played itself
             learner = copy.deepcopy(learner)
-        Candidate(learner, learner).check(*CHECKS)
+        candidate = Candidate(learner, learner)
+        candidate.check(it_is_ideal, it_eliminates)
+        try:
+            candidate.check(it_takes_as_long_as_its_theory_says)
+        except InputError as error:
+            if error.__cause__ is None:  # otherwise it cannot run in this small world, and may be made for another
+                raise
 
 
 def it_is_ideal(candidate: Candidate) -> None:
