@@ -17,18 +17,18 @@ _PARTICIPANTS = 50
 
 def recovery(plan: Plan, number: int) -> pd.DataFrame:
     """Fit simulated participants one by one. Their parameters span the bounds, and their choice rule is known."""
-    family = plan.families[number]
+    space = plan.spaces[number]
     known = own_choice(plan.truths[number].make()) | ({} if plan.choice is None else {"choice": plan.choice})
-    known = {name: value for name, value in known.items() if name not in family.bounds}
-    ranges = Ranges(family.bounds, plan.seed)
+    known = {name: value for name, value in known.items() if name not in space.bounds}
+    ranges = Ranges(space.bounds, plan.seed)
     rng = np.random.default_rng([plan.seed, number, 3])
     people = (next(each) for each in cycle([cycle(group) for group in plan.groups]))
     rows = []
     for participant, sessions in enumerate(islice(people, _PARTICIPANTS), 1):
         true = ranges.parameters(rng.uniform(*ranges.box.T))
-        learner = family.make(**true)
+        learner = space.make(**true)
         answered = simulated(sessions, learner, rule_of(learner, **known), rng)
-        likelihood = Likelihood(answered, family, _PARTICLES, int(rng.integers(2**31)))
-        fitted = Search(likelihood.objective(family.bounds, known=known), plan.seed).best().parameters
+        likelihood = Likelihood(answered, space, _PARTICLES, int(rng.integers(2**31)))
+        fitted = Search(likelihood.objective(space.bounds, known=known), plan.seed).best().parameters
         rows += [(plan.names[number], participant, name, true[name], value) for name, value in fitted.items()]
     return pd.DataFrame(rows, columns=["learner", "participant", "parameter", "true", "fitted"])
