@@ -93,12 +93,11 @@ def test_fit_takes_condition_means_alone(tmp_path):
     assert found["people"].tolist() == [0.89, 0.76, 0.53] and found["model"].is_monotonic_decreasing
 
 
-def test_with_enough_trials_parameters_are_recovered():
-    design = {"words": 150, "objects": 3, "labels": 1, "repetitions": 4, "alternatives": 6, "participants": 1}
-    found = wampimuk.design(design, "propose-verify:lapse=0.02", bounds={"d": (0, 0.001)})
+def test_with_enough_tests_parameters_are_recovered():
+    design = {"words": 40, "objects": 3, "labels": 1, "repetitions": 1, "blocks": 5, "participants": 1}
+    found = wampimuk.design(design, "propose-verify:lapse=0.02", bounds={"alpha": (0.01, 0.5), "d": (0, 0.5)})
     assert len(found.tables["recovery"]) == 100
-    r = found.recovery().set_index("parameter")["r"]
-    assert r["alpha"] > 0.8 > 0.4 > r["d"]  # so narrow a range leaves d no part to play
+    assert (found.recovery()["r"] > 0.7).all()
 
 
 def test_power_rises_where_learners_differ_and_not_where_they_do_not(tmp_path):
