@@ -18,7 +18,7 @@ L = TypeVar("L")
 NAMED_CHOICES = {"strongest": 0.0, "proportional": 1.0}
 CHOICE_KEYS = "choice", "lapse"  # any learner takes these, besides its own parameters
 
-_TWIN = "_twin"
+_SHOWS_TWIN = "_shows_twin"
 
 
 def checked_choice(settings: Mapping[str, Any]) -> dict[str, float]:
@@ -99,10 +99,8 @@ def twin(learner: L) -> L:
         return copy.deepcopy(learner)
     detach(learner)
     made = copy.copy(learner)
-    for name, value in vars(made).items():
-        if isinstance(value, MethodType) and value.__self__ is learner:
-            vars(made)[name] = MethodType(value.__func__, made)
-    vars(made)[_TWIN] = made
+    vars(made).update(_rebound(vars(learner), made))
+    vars(made)[_SHOWS_TWIN] = True
     show(made, learner)
     return made
 
@@ -116,11 +114,21 @@ def show(living: Any, learner: Any) -> None:
 def detach(learner: Any) -> None:
     """Call before a learner object is used anew: if it shows an environment's twin, it gets attributes of its own."""
     attributes = getattr(learner, "__dict__", {})
-    if _TWIN in attributes:
+    if _SHOWS_TWIN in attributes:
         percepts = attributes.get("percepts")  # large, and never changed
-        copies = {id(attributes[_TWIN]): learner, id(percepts): percepts}
-        own = {name: _copied(each, copies) for name, each in attributes.items() if name != _TWIN}
-        object.__setattr__(learner, "__dict__", own)
+        copies = {id(learner): learner, id(percepts): percepts}
+        own = attributes | _rebound(attributes, learner)
+        del own[_SHOWS_TWIN]
+        object.__setattr__(learner, "__dict__", {name: _copied(each, copies) for name, each in own.items()})
+
+
+def _rebound(attributes: dict[str, Any], learner: Any) -> dict[str, Any]:
+    """Those of an object's attributes that are its own methods, bound to `learner` instead."""
+    return {
+        name: MethodType(value.__func__, learner)
+        for name, value in attributes.items()
+        if isinstance(value, MethodType) and getattr(value.__self__, "__dict__", None) is attributes
+    }
 
 
 def _copied(value: Any, copies: dict[int, Any]) -> Any:

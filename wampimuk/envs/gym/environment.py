@@ -78,8 +78,8 @@ class WordLearningEnv(Choosing, gym.Env[np.ndarray, Any]):
         self.pad = check_pad(pad)
         self.options = options
         self._source = world
-        self._learner = learner
         self._twin: Any = None
+        self._learner = learner
         self.lifetime = self._new_lifetime(first_world(world), learner)
         self.feature_names, self.observation_space, self.action_space = self._describe(self.world)
         self._longest = limits.TRIALS
