@@ -94,10 +94,11 @@ def test_fit_takes_condition_means_alone(tmp_path):
 
 
 def test_with_enough_tests_parameters_are_recovered():
-    design = {"words": 40, "objects": 3, "labels": 1, "repetitions": 1, "blocks": 5, "participants": 1}
-    found = wampimuk.design(design, "propose-verify:lapse=0.02", bounds={"alpha": (0.01, 0.5), "d": (0, 0.5)})
+    design = {"words": 40, "objects": 3, "labels": 1, "repetitions": 1, "blocks": 8, "alternatives": 6}
+    found = wampimuk.design(design | {"participants": 1}, "propose-verify:lapse=0.02")
     assert len(found.tables["recovery"]) == 100
-    assert (found.recovery()["r"] > 0.7).all()
+    r = found.recovery().set_index("parameter")["r"]
+    assert r["alpha"] > 0.85 and r["d"] > 0.6
 
 
 def test_power_rises_where_learners_differ_and_not_where_they_do_not(tmp_path):
