@@ -26,7 +26,9 @@ _LISTS = 8  # of each condition
 _POOL = 400  # simulated participants of each condition, for each true learner
 _SMALL_POOL = 96  # where each of them needs particles of her own
 _PARTICLES = 200
-_SCANNED = 64  # points, and twice as many moves for each parameter
+_SCANNED = 32  # points, for each parameter
+_MOVES_IF_EXACT = 256  # for each parameter
+_MOVES_IF_SIMULATED = 64
 _SAMPLED_SIZES = 4  # at which studies are fitted on singly
 
 
@@ -63,13 +65,14 @@ class Studies:
         if not count:
             return fits.scores({})
         rng = np.random.default_rng([self._plan.seed, 4])
-        for place in rng.random((_SCANNED * count // 2, count)):
+        for place in rng.random((_SCANNED * count, count)):
             fits.scores(fits.search.parameters(place))
         studies = np.arange(np.prod(self._shape)).reshape(self._shape)
         sampled = np.linspace(0, len(self._sizes) - 1, _SAMPLED_SIZES).astype(int)
         for study in studies[:, sampled, 0].ravel().tolist():  # a climb finds the narrow peaks that a scan misses
             fits.refit(study)
-        for _ in range(_SCANNED * count * (4 if fits.exact else 1)):
+        moves = _MOVES_IF_EXACT if fits.exact else _MOVES_IF_SIMULATED
+        for _ in range(moves * count):
             alike = studies[rng.integers(len(studies)), rng.integers(len(self._sizes))]
             first, second, third = fits.places[rng.choice(alike, 3)]
             step = rng.uniform(0.2, 0.8) * (second - third) + rng.normal(0, 0.05 * rng.random(), count)

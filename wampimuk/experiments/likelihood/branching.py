@@ -14,11 +14,10 @@ import numpy as np
 from wampimuk.base.errors import InputError
 from wampimuk.engine.driver import Driver
 from wampimuk.engine.loop import GOAL
-from wampimuk.experiments.likelihood.weights import Filters, Predictions, count_copies, empty_predictions
+from wampimuk.experiments.likelihood.stepwise import StepwiseFilter
+from wampimuk.experiments.likelihood.weights import Filters, count_copies
 from wampimuk.experiments.trials.classroom import Classroom
-from wampimuk.experiments.trials.participants import Participants
 from wampimuk.experiments.trials.strengths import read_strengths
-from wampimuk.experiments.trials.trial_table import TrialTable
 from wampimuk.learners.choice import Rule
 
 _GROWTH = 4  # the largest pool, over the first
@@ -29,24 +28,13 @@ class _Particle(NamedTuple):
     arrays: list[np.ndarray]  # copies of the driver's
 
 
-class Branching:
-    def __init__(self, table: TrialTable, learner: Any, particles: int, seed: int) -> None:
-        self._table = table
-        self._seed = seed
-        self._participants = Participants(table.lists, learner, particles, seed, shared=False)
-
-    def predict(self, learner: Any, rule: Rule) -> Predictions:
-        found = empty_predictions(self._table.probes)
-        rng = np.random.default_rng([self._seed, 1])
-        for lists in self._participants.groups:
-            self._filter(self._participants.classroom(lists, learner), learner, rule, rng, found)
-        return found
+class Branching(StepwiseFilter):
+    shares_memory = False
 
     def _filter(
-        self, classroom: Classroom, learner: Any, rule: Rule, rng: np.random.Generator, found: Predictions
+        self, classroom: Classroom, filters: Filters, learner: Any, rule: Rule, rng: np.random.Generator
     ) -> None:
         driver, particles = classroom.driver, self._participants.count
-        filters = Filters(self._table, self._table.questions_of(classroom.lists), particles, found)
         classroom.rewind()
         pool = []
         for _ in range(particles):

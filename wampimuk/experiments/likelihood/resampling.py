@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from wampimuk.base.compiled import compiled
-from wampimuk.experiments.likelihood.weights import Filters, Predictions, count_copies, empty_predictions
+from wampimuk.experiments.likelihood.stepwise import StepwiseFilter
+from wampimuk.experiments.likelihood.weights import Filters, count_copies
 from wampimuk.experiments.trials.classroom import Classroom, Seats
-from wampimuk.experiments.trials.participants import Participants
 from wampimuk.experiments.trials.strengths import read_strengths
-from wampimuk.experiments.trials.trial_table import Questions, TrialTable
+from wampimuk.experiments.trials.trial_table import Questions
 from wampimuk.learners.choice import Rule, chain
 from wampimuk.learners.interface import learner_traits
 from wampimuk.learners.strengths import Strengths
@@ -17,32 +17,21 @@ from wampimuk.learners.strengths import Strengths
 _RESAMPLE_BELOW = 0.7  # the effective share of the particles
 
 
-class Resampling:
+class Resampling(StepwiseFilter):
     """After a response, each particle of its word takes over the strengths of one that is drawn by its weight.
 
     This is a block particle filter (Rebeschini and van Handel 2015) with a block for each word. It needs a learner that
     is `separable` and has `overwrite`.
     """
 
-    def __init__(self, table: TrialTable, learner: Any, particles: int, seed: int) -> None:
-        self._table = table
-        self._seed = seed
-        self._participants = Participants(table.lists, learner, particles, seed)
-
-    def predict(self, learner: Any, rule: Rule) -> Predictions:
-        found = empty_predictions(self._table.probes)
-        rng = np.random.default_rng([self._seed, 1])
-        for lists in self._participants.groups:
-            self._filter(self._participants.classroom(lists, learner), learner, rule, rng, found)
-        return found
+    shares_memory = True
 
     def _filter(
-        self, classroom: Classroom, learner: Any, rule: Rule, rng: np.random.Generator, found: Predictions
+        self, classroom: Classroom, filters: Filters, learner: Any, rule: Rule, rng: np.random.Generator
     ) -> None:
         overwrite = learner_traits(learner).overwrite
         assert overwrite
         particles = self._participants.count
-        filters = Filters(self._table, self._table.questions_of(classroom.lists), particles, found)
         for _, stop in classroom.lesson(learner):
             asked = self._table.asked_at(classroom.lists)[stop]
             strengths = filters.empty_strengths(asked)

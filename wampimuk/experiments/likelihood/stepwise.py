@@ -1,0 +1,36 @@
+"""What the two resampling filters share: they take each classroom's responses stop by stop."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+
+from wampimuk.experiments.likelihood.weights import Filters, Predictions, empty_predictions
+from wampimuk.experiments.trials.classroom import Classroom
+from wampimuk.experiments.trials.participants import Participants
+from wampimuk.experiments.trials.trial_table import TrialTable
+from wampimuk.learners.choice import Rule
+
+
+class StepwiseFilter:
+    """Its table keeps the sessions apart, since each one's responses change its own particles."""
+
+    shares_memory: ClassVar[bool]  # whether particles may go into one learner's memory
+
+    def __init__(self, table: TrialTable, learner: Any, particles: int, seed: int) -> None:
+        self._table = table
+        self._seed = seed
+        self._participants = Participants(table.lists, learner, particles, seed, self.shares_memory)
+
+    def predict(self, learner: Any, rule: Rule) -> Predictions:
+        found = empty_predictions(self._table.probes)
+        rng = np.random.default_rng([self._seed, 1])
+        for lists in self._participants.groups:
+            filters = Filters(self._table, self._table.questions_of(lists), self._participants.count, found)
+            self._filter(self._participants.classroom(lists, learner), filters, learner, rule, rng)
+        return found
+
+    def _filter(
+        self, classroom: Classroom, filters: Filters, learner: Any, rule: Rule, rng: np.random.Generator
+    ) -> None:
+        """Play the classroom's trials, and weigh and resample its particles at each stop."""
+        raise NotImplementedError
