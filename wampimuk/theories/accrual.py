@@ -136,6 +136,8 @@ def _certain_from(hearings: EffectiveHearings) -> np.ndarray:
 class AccrualTime(LearningTime):
     """`mean` and `sd` are exact unless the chance grows, which follows the trials and is here read off the clock."""
 
+    method = "From the closed form for a learner that needs several hearings of each word."
+
     def __init__(self, p: Any, coverage: float, hearings: EffectiveHearings) -> None:
         super().__init__(p, coverage)
         self.exact = False
@@ -154,15 +156,12 @@ class AccrualTime(LearningTime):
         enough = special.gammainccinv(self._hearings.hits, 1e-30)
         return float(time_for(self._hearings, enough / self._p).max())
 
-    def expected_known(self, trials: np.ndarray) -> np.ndarray:
+    def known_chances(self, trials: float) -> np.ndarray:
         """The effective hearings are binomial, exactly so without growth."""
-        return np.array([self._known(each) for each in np.atleast_1d(trials)])
-
-    def _known(self, trials: float) -> float:
         hits = self._hearings.hits
         if trials < hits:
-            return 0.0
-        return special.betainc(hits, trials - hits + 1, self._p * exposure(self._hearings, trials) / trials).sum()
+            return np.zeros(len(self._p))
+        return special.betainc(hits, trials - hits + 1, self._p * exposure(self._hearings, trials) / trials)
 
 
 def _acquisitions(p: np.ndarray, hits: int, rng: np.random.Generator) -> np.ndarray:

@@ -34,8 +34,11 @@ class LearningTime:
     `mean` and `sd` are exact. `cdf` and `quantile` are exact if `exact`; otherwise they are the clock time's, narrowed
     to the true spread.
 
-    Another theory's time is a subclass with its own `clock_cdf`, `longest` and `expected_known`, and `exact` false.
+    Another theory's time is a subclass with its own `clock_cdf`, `longest` and `known_chances`, and `exact` false.
     """
+
+    method = "From the closed form for a learner that needs one hearing of each word."
+    error = 0.0  # the standard error of the median, as a share of it, where simulated hearings were used
 
     def __init__(self, p: Any, coverage: float = 1.0) -> None:
         p = np.asarray(p, np.float64)
@@ -49,6 +52,11 @@ class LearningTime:
         self.exact = len(self._p) <= SMALL
         self.exact_moments = True
         self.least = self.goal  # no lifetime takes fewer trials
+
+    @property
+    def label(self) -> str:
+        """How far it can be trusted, in a word: "exact", "estimated" (to within `error`) or "approximate"."""
+        return "exact" if self.exact else "approximate"
 
     def clock_cdf(self, time: float) -> float:
         """P(S <= time)."""
@@ -65,9 +73,27 @@ class LearningTime:
         """A time on the clock by which the learner has all but surely finished."""
         return (math.log(len(self._p)) + 40) / self._p[0]
 
+    def known_chances(self, trials: float) -> np.ndarray:
+        """Each word's chance of being known after this many trials, in any one order."""
+        return -np.expm1(log_miss(self._p) * trials) if trials else np.zeros(len(self._p))
+
     def expected_known(self, trials: np.ndarray) -> np.ndarray:
-        """The exact mean number of words known after each number of `trials`."""
-        return expected_vocabulary(self._p, trials)
+        """The mean number of words known after each number of `trials`."""
+        return np.array([self.known_chances(each).sum() for each in np.atleast_1d(trials)])
+
+    def sd_known(self, trials: np.ndarray) -> np.ndarray:
+        """The standard deviation of that number."""
+        return np.sqrt([self._variance_known(each) for each in np.atleast_1d(trials)])
+
+    def _variance_known(self, trials: float) -> float:
+        """Words compete for a fixed number of trials: two covary by about -trials times their chances' slopes."""
+        if trials < 1:
+            return 0.0
+        chances = self.known_chances(trials)
+        step = max(1, 1e-4 * trials)
+        slopes = (chances - self.known_chances(trials - step)) / step
+        competition = trials * (slopes.sum() ** 2 - slopes @ slopes)
+        return max(float(chances @ (1 - chances) - competition), 0.0)
 
     @cached_property
     def _moments(self) -> tuple[float, float]:

@@ -54,10 +54,14 @@ def tabulate(time: LearningTime, points: Sequence[int]) -> dict[str, Any]:
         "mean": time.mean,
         "sd": time.sd,
         "exact_moments": bool(time.exact_moments),
+        "label": "approximate" if time.exact else time.label,  # a table is never exact
+        "method": time.method,
+        "error": float(time.error),
         "clock": clock.tolist(),
         "finished": [float(time.clock_cdf(each)) for each in clock],
         "trials": list(points),
         "known": time.expected_known(np.array(points)).tolist(),
+        "known_sd": time.sd_known(np.array(points)).tolist(),
     }
 
 
@@ -71,6 +75,12 @@ class TabulatedTime(LearningTime):
         self.exact = False
         self.exact_moments = table["exact_moments"]
         self.least = table["least"]
+        self.method = table.get("method", "From the learner's own theory.")
+        self.error = table.get("error", 0.0)
+
+    @property
+    def label(self) -> str:
+        return self._table.get("label", "approximate")
 
     def clock_cdf(self, time: float) -> float:
         return float(ndtr(np.interp(np.log(time), self._log_clock, self._scores, -np.inf, np.inf)))
@@ -80,7 +90,13 @@ class TabulatedTime(LearningTime):
         return 2 * self._table["clock"][-1]
 
     def expected_known(self, trials: np.ndarray) -> np.ndarray:
-        return np.interp(np.atleast_1d(trials), [0, *self._table["trials"]], [0, *self._table["known"]])
+        return self._between_points(trials, self._table["known"])
+
+    def sd_known(self, trials: np.ndarray) -> np.ndarray:
+        return self._between_points(trials, self._table.get("known_sd", [np.nan] * len(self._table["trials"])))
+
+    def _between_points(self, trials: np.ndarray, values: Sequence[float]) -> np.ndarray:
+        return np.interp(np.atleast_1d(trials), [0, *self._table["trials"]], [0, *values])
 
     @cached_property
     def _moments(self) -> tuple[float, float]:
