@@ -18,7 +18,8 @@ from wampimuk.analysis.responses import ResponseFit
 from wampimuk.analysis.scores import Evaluation
 from wampimuk.cli.main import application
 from wampimuk.experiments.pair_theory import PairTheory
-from wampimuk.experiments.predictions import MedianPlan, Plan, Prediction
+from wampimuk.experiments.plans import MedianPlan, Plan
+from wampimuk.experiments.predictions import Prediction
 from wampimuk.worlds.loading import GENERATORS
 
 RETURNED = Prediction, PairTheory, Plan, MedianPlan, Fit, ResponseFit, Designed, Lexicons, Childhoods, Evaluation

@@ -40,7 +40,8 @@ from .experiments.conformance.checking import check_learner as check_learner
 from .experiments.design import design as design
 from .experiments.evaluation import evaluate as evaluate
 from .experiments.fitting import fit as fit
-from .experiments.predictions import plan as plan, theory as theory
+from .experiments.plans import plan as plan
+from .experiments.predictions import theory as theory
 from .experiments.results.exporting import export as export
 from .experiments.results.stored import load_results as load_results, report as report, save_results as save_results
 from .experiments.simulate.simulation import simulate as simulate

@@ -3,24 +3,28 @@
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from wampimuk.analysis.printing import Block
 from wampimuk.analysis.result import Result
+from wampimuk.theories.distribution import LearningTime
 
 if TYPE_CHECKING:  # loading it would take as long as most predictions do
     import pandas as pd
 
 _SHOWN_SITUATIONS = 15
 _SHOWN_WORDS = 8
+_POINTS_A_DECADE = 6
 
 
 class Predictions(Result):
-    """What `theory` returned for each of some agents. `settings` has the `epsilon`, `pace` and `alpha` it was given."""
+    """What `theory` returned for each of some agents. `settings` has the `epsilon` and `pace` that it was given."""
 
     def __init__(self, theories: Mapping[str, Any], settings: dict[str, Any]) -> None:
         super().__init__(settings, {})
         self._theories = theories
         self._last = list(theories.values())[-1]
-        self._by_pairs = hasattr(self._last, "hidden")  # the learner must rule out rivals, and has only bounds
+        self._by_pairs = hasattr(self._last, "hidden")  # the learner must rule out rivals
         meanings = _meanings_of_bounds if self._by_pairs else _meanings_of_times
         self._rows = {
             agent: _explained(theory, meanings(theory, settings["epsilon"], settings["pace"]))
@@ -37,21 +41,23 @@ class Predictions(Result):
         return {name: value for name, value, _ in self._rows[agent]}
 
     def _blocks(self) -> Iterator[Block]:
-        if self.settings["alpha"] < 1:
-            yield (
-                f"Memoryless reference: each hearing succeeds with chance {self.settings['alpha']:g}, which multiplies "
-                "every word's chance. It is neither a bound nor a prediction for a learner that accumulates evidence."
-            )
         for agent, rows in self._rows.items():
             title = agent if len(self._rows) > 1 else ""
             yield [title, "value", "meaning"], [row for row in rows if row[1] is not None]
+            time = self._theories[agent].distribution
+            if time:
+                yield from _vocabulary_blocks(time)
         if self._by_pairs:
             yield from _unlearnable_words(self._last)
 
     def _values(self) -> dict[str, Any]:
         agents = {agent: self._figures(agent) for agent in self._theories}
-        if self._by_pairs:
-            for agent, theory in self._theories.items():
+        for agent, theory in self._theories.items():
+            time = theory.distribution
+            if time:
+                agents[agent] |= {"label": time.label, "method": time.method, "error": time.error}
+                agents[agent]["vocabulary"] = _vocabulary(time, _POINTS_A_DECADE)
+            if self._by_pairs:
                 agents[agent]["slowest"] = theory.slowest
         values = list(agents.values())[-1].copy()
         if self._by_pairs:
@@ -65,22 +71,50 @@ def _explained(theory: Any, meanings: dict[str, str]) -> list[tuple[str, Any, st
     return [(name, getattr(theory, name), meaning) for name, meaning in meanings.items()]
 
 
+def _vocabulary(time: LearningTime, per_decade: int) -> dict[str, np.ndarray]:
+    """The words known on the way to the median time, and at it."""
+    median = time.quantile(0.5)
+    steps = np.round(10 ** np.arange(1, np.log10(median), 1 / per_decade))
+    trials = np.unique(np.append(steps, median)).astype(np.int64)
+    return {"trials": trials, "mean": time.expected_known(trials), "sd": time.sd_known(trials)}
+
+
+def _vocabulary_blocks(time: LearningTime) -> Iterator[Block]:
+    yield time.method
+    yield ""
+    points = zip(*_vocabulary(time, 1).values(), strict=True)
+    rows = [[trials, f"{mean:,.1f}", f"{sd:,.1f}"] for trials, mean, sd in points]
+    yield ["trials", "words known, on average", "standard deviation"], rows
+    yield ""
+
+
+def _meanings_of_distribution(time: LearningTime | None, epsilon: float) -> dict[str, str]:
+    if time is None:
+        return dict.fromkeys(["quantile", "mean", "sd"], "")
+    inexact = "estimated" if time.label == "estimated" else "approximate"
+    moments = "exact" if time.exact_moments else inexact
+    return {
+        "quantile": f"trials until {100 * (1 - epsilon):g}% of learners finish ({time.label})",
+        "mean": f"mean trials ({moments})",
+        "sd": f"their standard deviation ({moments})",
+    }
+
+
 def _meanings_of_times(theory: Any, epsilon: float, pace: float) -> dict[str, str]:
     share = f"{100 * (1 - epsilon):g}% of learners"
-    distribution = theory.distribution
-    quantile = "exact" if distribution.exact else "approximate"
-    moments = "exact" if distribution.exact_moments else "approximate"
+    goal = "words to learn"
+    if theory.counted < theory.words:
+        goal += f", of the {theory.counted:,} that no other object always comes with"
     return {
         "words": "",
         "situations": "",
+        "goal": goal,
         "p_min": "the rarest word's chance on a trial",
         "p_max": "the commonest word's",
         "lower": "bound under the estimate, f(p_max)",
         "estimate": f"trials until {share} finish, by Eq. 2 (approximate)",
         "upper": "bound over the estimate, f(p_min)",
-        "quantile": f"trials until {share} finish ({quantile})",
-        "mean": f"mean trials ({moments})",
-        "sd": f"their standard deviation ({moments})",
+        **_meanings_of_distribution(theory.distribution, epsilon),
         "floor": "bound under any agent's mean",
         "trials_an_hour": "to fit the quantile into 18 years of 8 hours a day",
         "years": f"that the quantile takes at {pace:g} trials an hour, 8 hours a day",
@@ -96,10 +130,13 @@ def _meanings_of_bounds(theory: Any, epsilon: float, pace: float) -> dict[str, s
         "situations": "",
         "learnable": "words that this learner can learn",
         "learnable_with_exclusivity": "words that elimination with mutual exclusivity can",
+        "goal": "words to learn",
+        **_meanings_of_distribution(theory.distribution, epsilon),
+        "years": f"that the quantile takes at {pace:g} trials an hour, 8 hours a day",
         "p_min": f"the slowest pair's chance on a trial: {pair}",
         "lower": f"bound under {until}, from each learnable word's slowest pair",
         "upper": "bound over them, from every pair (with few words, it can be a few trials short)",
-        "years_lower": f"that those take at {pace:g} trials an hour, 8 hours a day",
+        "years_lower": "that the bounds take",
         "years_upper": "",
     }
 

@@ -93,6 +93,13 @@ def pick_slot(chance: float, slots: np.ndarray, first: int, count: int) -> int:
 
 
 @kernel
+def fill_each(weights: np.ndarray, start: np.ndarray, slots: np.ndarray) -> None:
+    """Build many alias tables, one after another. `start` has each one's first slot, and the end of the last."""
+    for k in range(len(start) - 1):
+        fill_slots(weights[start[k] : start[k + 1]], slots[start[k] : start[k + 1]])
+
+
+@kernel
 def fill_slots(weights: np.ndarray, slots: np.ndarray) -> None:
     """Build an alias table in one sweep. Negative weights count as zero, and all zeros as uniform."""
     count = len(weights)

@@ -8,7 +8,7 @@ from wampimuk.cli.output import Json, print_result
 
 
 def theory(world: WorldArgument, agent: list[str], json: Json = False, **given: Any) -> None:
-    """Predict a learning time from closed forms, or bound the eliminative learner's. --agent may be repeated."""
+    """Predict a learner's time and vocabulary from its theory. --agent may be repeated."""
     from wampimuk.analysis.predictions import Predictions
 
     theories = {name: wampimuk.theory(world, name, **given) for name in agent}

@@ -360,8 +360,9 @@ class Driver:
         return InputError(f"{type(self.learner).__name__}.hear failed with the error shown above")
 
     def after_trial(self, step: Closure) -> None:
-        """For a list of trials, without observation features: have this follow each, in place of whatever did."""
+        """Without observation features: have this follow each trial, in place of whatever did."""
         self._after_trial = step
+        self._loops = {}
         self._block_loop = None
 
     def _after_each_trial(self) -> Closure | None:

@@ -1,4 +1,4 @@
-"""What `theory` gives where there is no distribution: the words that can be learned, and bounds on the time."""
+"""What `theory` gives for a learner that rules out rivals: the words that it can learn, and bounds on its time."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -7,6 +7,7 @@ import numpy as np
 
 from wampimuk.learners.learnable import hidden_words
 from wampimuk.theories.closed_forms import years_needed
+from wampimuk.theories.distribution import LearningTime
 from wampimuk.theories.interface import TimeBounds
 from wampimuk.worlds import identifiability
 from wampimuk.worlds.options import Options
@@ -28,6 +29,13 @@ class PairTheory:
     upper: float | None = None
     years_lower: float | None = None
     years_upper: float | None = None
+    goal: int | None = None  # how many known words end a lifetime
+    # As in a `Prediction`, if the time's distribution is known too:
+    quantile: int | None = None
+    mean: float | None = None
+    sd: float | None = None
+    years: float | None = None
+    distribution: LearningTime | None = None
 
 
 def learnability(world: World, learner: Any, options: Options) -> PairTheory:
@@ -44,10 +52,17 @@ def learnability(world: World, learner: Any, options: Options) -> PairTheory:
     return PairTheory(words, len(world.situations), words - len(hidden), excluding, hiders)
 
 
-def with_bounds(found: PairTheory, bounds: TimeBounds, epsilon: float, pace: float) -> PairTheory:
+def with_bounds(
+    found: PairTheory, goal: int, bounds: TimeBounds, time: LearningTime | None, epsilon: float, pace: float
+) -> PairTheory:
+    if time:
+        quantile = time.quantile(1 - epsilon)
+        years = years_needed(quantile, pace)
+        found = replace(found, quantile=quantile, mean=time.mean, sd=time.sd, years=years, distribution=time)
     lower, upper = bounds.trials(epsilon)
     return replace(
         found,
+        goal=goal,
         p_min=bounds.p_min,
         slowest=bounds.slowest,
         lower=lower,

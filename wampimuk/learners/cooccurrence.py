@@ -13,7 +13,6 @@ from wampimuk.learners.memory.associations import (
     said_before,
     strengthen,
 )
-from wampimuk.worlds import identifiability
 
 
 class Cooccurrences(NamedTuple):
@@ -28,9 +27,7 @@ class Cooccurrence(TableLearner):
         M(w, o) += 1    for w in W and o in O
     """
 
-    traits = LearnerTraits(
-        eliminates=True, steady=True, deterministic=True, separable=True, unlearnable=identifiability.accompanied
-    )
+    traits = LearnerTraits(eliminates=True, steady=True, deterministic=True, separable=True)
 
     def reset(self, setting: Setting, rng: np.random.Generator) -> None:
         self.memory = Cooccurrences(empty_associations(setting.words, setting.most_pairs))

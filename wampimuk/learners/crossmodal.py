@@ -1,5 +1,6 @@
 """The cross-modal learner: Lazaridou et al.'s (2014) projector inside a cross-situational learner."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from wampimuk.learners.memory import evidence
 from wampimuk.learners.memory.associations import TableLearner, empty_associations, fits_a_trial
 from wampimuk.learners.memory.evidence import AUTO, DUE, TRIALS, Evidence
 from wampimuk.spaces.matrices import unit
+from wampimuk.theories.word_by_word import PATIENCE, WordByWord
 from wampimuk.worlds.grounding import FEWEST_SEED_WORDS, Percepts
 
 if TYPE_CHECKING:
@@ -21,6 +23,8 @@ _ALBUM = 8  # images of an object that are kept to train on
 _SETTLED = 3  # hearings, after which a word is trained on with its answer
 _FIRST_REFIT, _LATER = 20, 1.5  # trials before the first refit, and the ratio of each refit's trial to the last one's
 _CALIBRATION = 100  # scenes in each fold
+_MAY_BE_LOST = f"a word that is known through {PATIENCE} hearings in a row is taken as known for good"
+_SHARED_NOISE = "the slip is measured on all the words together"
 
 
 class Stage(NamedTuple):
@@ -72,6 +76,10 @@ class Crossmodal(TableLearner):
         seeds = _SEEDS if retrain and seeds is None else seeds
         self.seeds = None if seeds is None else check_whole("seeds", seeds, FEWEST_SEED_WORDS)
         self.slip = "auto" if slip in (None, "auto") else check_number("slip", slip, 1e-100, 1e6)
+        if not (self.seeds or self.shuffled):  # otherwise each lifetime has its own projector, which ties its words
+            frozen = self.slip != "auto"
+            theory = WordByWord(caveat=_MAY_BE_LOST if frozen else f"{_SHARED_NOISE}, and {_MAY_BE_LOST}")
+            self.traits = replace(self.traits, word_by_word=frozen, theory=theory)
 
     def reset(self, setting: Setting, rng: np.random.Generator) -> None:
         if setting.percepts is None:

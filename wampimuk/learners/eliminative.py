@@ -39,7 +39,6 @@ class Eliminative(CompiledLearner):
         deterministic=True,
         separable=True,
         choice="strongest",
-        unlearnable=identifiability.accompanied,
     )
 
     def __init__(self, mutual_exclusivity: bool = False) -> None:

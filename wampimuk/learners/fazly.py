@@ -18,6 +18,7 @@ from wampimuk.learners.memory.associations import (
     shares,
     strengthen_link,
 )
+from wampimuk.theories.word_by_word import WordByWord
 from wampimuk.worlds import identifiability
 from wampimuk.worlds.options import Options
 from wampimuk.worlds.world import World
@@ -53,6 +54,8 @@ class Fazly(TableLearner):
     """
 
     traits = LearnerTraits(
+        word_by_word=True,
+        theory=WordByWord(steady=True),  # a word heard alone gives no rival more than it gives the referent
         deterministic=True,
         separable=True,
         bounds={"lambda": (1e-6, 10.0), "beta": (1.0, 1e5)},

@@ -41,6 +41,9 @@ class LearnerTraits:
     told: bool = False  # it is given each word's referent
     ideal: bool = False  # it knows a word for good from its first hearing, so theory and exact jumps apply
     eliminates: bool = False  # it knows a word just when no other object has been in all the scenes it was heard in
+    word_by_word: bool = False  # with one label a trial, all that it does with a word follows from that word's hearings
+    # From the learner to (words,) bool: whether each one's answer stands for as long as it is in the scene.
+    firm: Callable[[Any], np.ndarray] | None = None
     steady: bool = False  # it never loses a word, unless a referent can be absent
     restful: bool = False  # a word heard alone changes nothing if its answer is in the scene
     revises: bool = False  # `learn` gets one trial at a time, and returns a dict from any words to their new answers
@@ -50,7 +53,7 @@ class LearnerTraits:
     choice: str | float = "proportional"  # how it picks at a test, unless it is told otherwise
     smoothing: float = 0.0  # at a test, this is added to the strength of every object offered
     recalls: bool = False  # its strengths are chances of recall, and at a test it guesses with what they leave of 1
-    theory: Theory | None = None  # of its learning time; `ideal` and `eliminates` each imply their own
+    theory: Theory | None = None  # of its learning time; `ideal`, `eliminates` and `word_by_word` each imply one
     reads_spellings: bool = False  # what it does with a word depends on `Setting.spellings`
     # If it keeps one guess for a word while that is recalled and present, and otherwise guesses any object present:
     # from the learner and numbers of confirmations to the chances of recall. `fit`'s likelihood is then exact.

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import compress
 from typing import Any
 
@@ -17,6 +18,7 @@ from wampimuk.theories.conditions import Conditions
 from wampimuk.theories.elimination import Elimination
 from wampimuk.theories.hearing import Hearing
 from wampimuk.theories.interface import Theory
+from wampimuk.theories.word_by_word import WordByWord
 from wampimuk.worlds import identifiability
 from wampimuk.worlds.options import Options
 from wampimuk.worlds.world import World
@@ -38,6 +40,9 @@ def theory_of(learner: Any) -> Theory | None:
         return Hearing()
     if traits.eliminates:
         return Elimination()
+    if traits.word_by_word:
+        recall = partial(traits.verifies, learner) if traits.verifies else None
+        return WordByWord(traits.steady, recall)
     return None
 
 
@@ -66,6 +71,12 @@ def hidden_words(learner: Any, world: World, options: Options) -> np.ndarray:
 def hidden_but_for_luck(learner: Any, world: World, options: Options) -> np.ndarray:
     """`hidden_words`, never counting on a lucky guess."""
     return hidden_words(learner, world, replace(options, learnable=True))
+
+
+def never_learned(learner: Any, world: World, options: Options) -> np.ndarray:
+    """Those of `hidden_words` that not even luck can teach it."""
+    declared = _declared(learner, world, options)
+    return identifiability.NONE if declared is None else declared
 
 
 def _declared(learner: Any, world: World, options: Options) -> np.ndarray | None:

@@ -1,5 +1,6 @@
 """The propose-but-verify learner of Trueswell, Medina, Hafri and Gleitman (2013)."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +25,10 @@ def _recall(learner: "ProposeVerify", confirmations: np.ndarray) -> np.ndarray:
     return np.minimum(learner.alpha + learner.d * confirmations, 1)
 
 
+def _is_firm(learner: "ProposeVerify") -> np.ndarray:
+    return learner.memory.strengths >= 1
+
+
 class ProposeVerify(CompiledLearner):
     """Keeps one guess for each word, for as long as it is recalled and borne out.
 
@@ -38,12 +43,18 @@ class ProposeVerify(CompiledLearner):
     """
 
     traits = LearnerTraits(
-        separable=True, bounds={"alpha": (0.01, 1.0), "d": (0.0, 1.0)}, choice="strongest", verifies=_recall
+        word_by_word=True,
+        firm=_is_firm,
+        separable=True,
+        bounds={"alpha": (0.01, 1.0), "d": (0.0, 1.0)},
+        choice="strongest",
+        verifies=_recall,
     )
 
     def __init__(self, alpha: float = 0.26, d: float = 0.45) -> None:
         self.alpha = check_fraction("alpha", alpha, allow_one=True)
         self.d = check_number("d", d, 0, 1)
+        self.traits = replace(self.traits, steady=self.alpha == 1)  # then it is Blythe et al.'s guess-and-test
 
     def reset(self, setting: Setting, rng: np.random.Generator) -> None:
         objects = np.full(setting.words, NO_ANSWER, np.int32)

@@ -22,6 +22,7 @@ from wampimuk.learners.memory.associations import (
     shares,
 )
 from wampimuk.learners.strengths import Strengths
+from wampimuk.theories.word_by_word import WordByWord
 
 _LAMBDA = 0.001
 
@@ -60,7 +61,12 @@ class Pursuit(TableLearner):
     """
 
     # theta has no bounds, as it plays no part in learning or in a choice at test.
-    traits = LearnerTraits(separable=True, bounds={"gamma": (0.001, 1.0), "lambda": (1e-5, 1.0)}, cut="theta")
+    traits = LearnerTraits(
+        separable=True,
+        bounds={"gamma": (0.001, 1.0), "lambda": (1e-5, 1.0)},
+        cut="theta",
+        theory=WordByWord(steady=True, caveat="a word's first guess depends on what the other words claim"),
+    )
 
     def __init__(self, gamma: float = 0.02, theta: float = 0.79, lambda_: float | None = None) -> None:
         self.gamma = check_fraction("gamma", gamma, allow_one=True)

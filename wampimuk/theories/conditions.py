@@ -1,13 +1,38 @@
 """What a theory is asked about."""
 
+import math
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from wampimuk.base.errors import InputError
 from wampimuk.worlds.options import Options, words_needed
 from wampimuk.worlds.world import World
+
+
+class Changes(NamedTuple):
+    """Each time in a lifetime that a word became known or ceased to be, in order."""
+
+    words: np.ndarray
+    signs: np.ndarray  # 1 for a gain, and -1 for a loss
+    hearings: np.ndarray  # how often the word had then been heard
+    trials: np.ndarray
+
+
+class History(NamedTuple):
+    """A lifetime that went on until every word had settled, or was past all the hearings that matter."""
+
+    changes: Changes
+    time: float  # the trial on which it reached the goal, or infinity
+
+
+class Settling(NamedTuple):
+    """When a known word is taken to change no more, besides when the learner's trait `firm` says so."""
+
+    steady: bool = False  # at once
+    patience: float = math.inf  # after this many more hearings, which is an approximation
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +42,11 @@ class Conditions:
     world: World
     options: Options
     hidden: np.ndarray  # the numbers of those words
+    listen: Callable[["Conditions", np.ndarray, Settling], Iterator[History]] | None = None  # plays the learner
+
+    def histories(self, mix: np.ndarray, settling: Settling) -> Iterator[History]:
+        """Lifetimes of the learner itself, word by word, for as long as they can be afforded."""
+        return self.listen(self, mix, settling) if self.listen else iter(())
 
     @property
     def learnable(self) -> int:
@@ -27,6 +57,11 @@ class Conditions:
     def uncounted(self) -> np.ndarray:
         """The words that coverage leaves out."""
         return self.hidden if self.options.learnable else self.hidden[:0]
+
+    @property
+    def counted(self) -> np.ndarray:
+        """The others."""
+        return np.setdiff1d(np.arange(len(self.world.words)), self.uncounted)
 
     @property
     def goal(self) -> int:

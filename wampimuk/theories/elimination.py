@@ -3,16 +3,21 @@
 A word waits until each of its rivals has been absent once. `pairs.py` has the rates of those waits.
 """
 
+from collections.abc import Iterator
+from dataclasses import dataclass
+
 import numpy as np
 
+from wampimuk.theories import equal_words
 from wampimuk.theories.conditions import Conditions
 from wampimuk.theories.elimination_jumps import EliminationJumps
-from wampimuk.theories.interface import Jumps, Theory, TimeBounds
+from wampimuk.theories.interface import Jumps, TimeBounds
 from wampimuk.theories.mixes.maximin_mix import Maximin
 from wampimuk.theories.mixes.pair_mix import plan_pairs
 from wampimuk.theories.mixes.partial_pair_mix import partial_pair_mix
 from wampimuk.theories.pair_bounds import Bounds
 from wampimuk.theories.pairs import Pairs, pair_load, pairs_of
+from wampimuk.theories.word_by_word import WordByWord
 from wampimuk.worlds import identifiability
 from wampimuk.worlds.options import Options
 from wampimuk.worlds.world import World
@@ -20,9 +25,11 @@ from wampimuk.worlds.world import World
 _DRAWN_LOAD = 0.02  # past this, the pairs of drawn scenes can take longer than the lifetimes that were asked for
 
 
-class Elimination(Theory):
-    """For `eliminative` and `cooccurrence`. It bounds the time, and on whole scenes it draws lifetimes exactly."""
+@dataclass(frozen=True)
+class Elimination(WordByWord):
+    """For `eliminative` and `cooccurrence`. It adds bounds on the time, and on whole scenes a quicker exact draw."""
 
+    steady: bool = True
     plans_for = "pairs"
 
     def applies(self, world: World, options: Options) -> bool:
@@ -33,6 +40,9 @@ class Elimination(Theory):
         if options.cue and options.follows == 1 and options.labels == 1:
             return identifiability.NONE  # a cue that is always right rules a word's companion out
         return identifiability.accompanied(world, options)
+
+    def _chain(self, words: int, distractors: int) -> Iterator[float]:
+        return equal_words.elimination(words, distractors)
 
     def bounds(self, conditions: Conditions, mix: np.ndarray) -> TimeBounds | None:
         if not conditions.learnable:

@@ -65,6 +65,9 @@ class Theory:
     only_counts_hearings = False
     """Where a word is heard makes no difference to it, and at a test the learner guesses at words it does not know."""
 
+    plays_learner = False
+    """It hears the learner itself through `conditions.histories`, so it needs any images and sentences."""
+
     plans_for = "hearing"
     """What `best_mix` makes quick, as the agents' option `theory` names it: "hearing" words, or settling "pairs"."""
 
@@ -93,7 +96,7 @@ class Theory:
         return ClosedForms()
 
     def is_affordable(self, conditions: Conditions) -> bool:
-        """Whether `time` and `bounds` are quick enough for every simulation to work them out unasked."""
+        """Whether `bounds` are quick enough for every simulation to work them out unasked."""
         return True
 
     def trial_limit(self, world: World, usual: int) -> float:

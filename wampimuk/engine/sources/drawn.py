@@ -56,7 +56,6 @@ class Drawn(Source):
 
     def _stages(self, trial: np.ndarray, cells: np.ndarray, known: np.ndarray | None) -> tuple[Closure, Closure]:
         options, arrays, rng = self._options, self._world.derived(world_arrays), self.rng
-        targets = np.zeros((scenes.AHEAD, 2), np.int64)
         # Each piece is a closure of its own, so that only those that are needed get compiled.
         distractors = crowded = more = media = None
         if self._world.whole:
@@ -75,11 +74,15 @@ class Drawn(Source):
         if grounding := self._world.grounding:
             lists = grounding.image_start, grounding.image_rows, grounding.sentence_start, grounding.sentence_rows
             media = Closure(scenes.add_media, *lists, rng, trial)
+        return self._show(trial, cells, known, distractors), Closure(scenes.name, rng, cells, trial, more, media)
+
+    def _show(
+        self, trial: np.ndarray, cells: np.ndarray, known: np.ndarray | None, distractors: Closure | None
+    ) -> Closure:
+        arrays = self._world.derived(world_arrays)
+        targets = np.zeros((scenes.AHEAD, 2), np.int64)
         idle = np.zeros(0, WORD) if known is None else known
-        return (
-            Closure(scenes.show, arrays, self.mix, targets, rng, cells, trial, idle, self.horizon, distractors),
-            Closure(scenes.name, rng, cells, trial, more, media),
-        )
+        return Closure(scenes.show, arrays, self.mix, targets, self.rng, cells, trial, idle, self.horizon, distractors)
 
     def fill(self, block: Block, start: int) -> int:
         if self._filler is None:

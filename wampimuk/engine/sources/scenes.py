@@ -87,12 +87,21 @@ def show(
                 ahead, idle = ahead + 1, idle + 1
         if ahead < count:
             break
-    cells[0], trial[HEAD, SITUATION] = targets[ahead, 1], targets[ahead, 0]
-    size = invoke(distractors, targets[ahead, 0], elapsed + idle) if distractors else 1
+    show_target(world, cells, trial, distractors, targets[ahead, 0], targets[ahead, 1], elapsed + idle)
+    return idle
+
+
+@inline
+def show_target(
+    world: WorldArrays, cells: np.ndarray, trial: np.ndarray, distractors: int, situation: int, cell: int, elapsed: int
+) -> None:
+    """Show a scene around this cell of P."""
+    cells[0] = cell
+    trial[HEAD, SITUATION] = situation
+    size = invoke(distractors, situation, elapsed) if distractors else 1
     for k in range(size):
         trial[THINGS, k] = world.slots[_U(cells[k])]["word"]
     trial[HEAD, SCENE_LENGTH] = size
-    return idle
 
 
 def draw_distractors(

@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wampimuk.base.compiled import kernel
-from wampimuk.base.sampling import SLOT, fill_slots, pick_slot, restart, uniform
+from wampimuk.base.sampling import SLOT, fill_each, pick_slot, restart, uniform
 from wampimuk.datasets.counts.matrix import Photographs
 from wampimuk.engine.sources.scenes import WorldArrays
 
@@ -26,14 +25,8 @@ def make_album(photographs: Photographs, world: WorldArrays) -> Album:
     cells = order[np.searchsorted(keys[order], wanted)]
     by_cell, homes = np.argsort(cells, kind="stable"), np.zeros(counts.nnz, SLOT)
     home_start, homes["word"] = np.searchsorted(cells[by_cell], np.arange(len(keys) + 1)), owners[by_cell]
-    _fill_homes(counts.data[by_cell], home_start, homes)
+    fill_each(counts.data[by_cell], home_start, homes)
     return Album(home_start, homes, counts.indptr.astype(np.int64), cells.astype(np.int32))
-
-
-@kernel
-def _fill_homes(counts: np.ndarray, start: np.ndarray, homes: np.ndarray) -> None:
-    for cell in range(len(start) - 1):
-        fill_slots(counts[start[cell] : start[cell + 1]], homes[start[cell] : start[cell + 1]])
 
 
 def draw_photograph(

@@ -7,12 +7,14 @@ import numpy as np
 import pandas as pd
 
 from wampimuk.engine.lifetime import curve_points
+from wampimuk.engine.word_by_word import listening
 from wampimuk.experiments.simulate.gathering import stack
 from wampimuk.experiments.simulate.job import Job
 from wampimuk.learners.learnable import check_visits, conditions_for, theory_of
 from wampimuk.theories.stored import description, tabulate
 
 _SHARES = (0.01, 0.05, 0.15, 0.3, 0.5, 0.7, 0.85, 0.95, 0.99)
+_THEORY_LIFETIMES = 10  # the most that a theory may simulate for each run, so that a short simulation stays short
 
 
 def mix_tables(agents: Mapping[str, tuple[Job, np.ndarray]]) -> dict[str, pd.DataFrame]:
@@ -52,7 +54,7 @@ def _tables(name: str, job: Job, mix: np.ndarray) -> dict[str, pd.DataFrame]:
     return tables
 
 
-def theory_settings(job: Job, mixes: Mapping[str, np.ndarray]) -> dict[str, Any]:
+def theory_settings(job: Job, mixes: Mapping[str, np.ndarray], runs: int) -> dict[str, Any]:
     """What results keep in their settings, so that they can draw the theory's time under each agent's mix."""
     described = description(theory_of(job.learner), job.world)
     if described:
@@ -60,10 +62,13 @@ def theory_settings(job: Job, mixes: Mapping[str, np.ndarray]) -> dict[str, Any]
     theory = job.theory
     if not (theory and job.world):
         return {}
-    conditions = conditions_for(job.learner, job.world, job.options)
+    lifetimes = _THEORY_LIFETIMES * runs
+    horizon = job.limit if job.fixed_length else 0
+    effort = {"lifetimes": lifetimes, "horizon": horizon, "work": lifetimes * job.limit}
+    conditions = listening(job.learner, job.world, job.options, **effort)
     times = {}
     for name, mix in mixes.items():
-        time = theory.time(conditions, mix) if theory.is_affordable(conditions) else None
+        time = theory.time(conditions, mix)
         if time:
             times[name] = tabulate(time, curve_points(job.limit))
     return {"theory_times": times} if times else {}

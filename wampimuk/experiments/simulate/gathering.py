@@ -86,18 +86,18 @@ def complete_readings(job: Job, outcomes: list[Outcome]) -> int:
             count = min(count, each.points)
     short = [run for run, each in enumerate(outcomes) if each.points < count]
     if short:
-        longer = run_job(_again(job, points[count - 1]), short)
+        longer = run_job(_again(job, points[count - 1], outcomes[0].engine == "jump"), short)
         for run, outcome in zip(short, longer, strict=True):
             outcomes[run].readings = outcome.readings
     return min(count, min(each.points for each in outcomes))
 
 
-def _again(job: Job, horizon: int) -> Job:
+def _again(job: Job, horizon: int, jumped: bool) -> Job:
     """The same lifetimes for the observers alone, with copies, so that the user's learner stays as it ended."""
     grounding = job.world.grounding if job.world else None
     learner, agent = copies(job.learner, job.agent, grounding.percepts if grounding else None)
     engine = job.engine
-    if job.keepers and engine == "auto":  # without them it might jump, and so be another lifetime
+    if job.keepers and engine == "auto" and not jumped:  # without them it might jump, and so be another lifetime
         engine = "kernel"
     return replace(job, learner=learner, agent=agent, keepers=(), horizon=horizon, engine=engine)
 

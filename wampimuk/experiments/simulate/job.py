@@ -35,6 +35,7 @@ class Job:
     observed: int = limits.RUNS  # how many runs, from the first, the observers look at
     horizon: int = 0  # they look on to this trial at least, even past the goal
     fixed_length: bool = False  # every lifetime lasts for max_trials
+    inspected: bool = False  # the user holds the learner object, and may look at what it has learned
     learner_stream: int = 0
     renew: Callable[[np.random.Generator], World] | None = None  # makes each run's world; `agent` is then made for it
 

@@ -1,4 +1,4 @@
-"""The engine that plays no trial: it draws each word's trial from the learner's theory."""
+"""The engines that jump: they draw each word's trial from a theory, or play only the hearings that matter."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -8,11 +8,18 @@ import numpy as np
 
 from wampimuk.agents.agent import Chooser
 from wampimuk.engine.lifetime import curve_points
+from wampimuk.engine.word_by_word import SparseLifetime, spare
 from wampimuk.experiments.simulate.job import Job, Outcome
 from wampimuk.experiments.simulate.observers import Acquisitions, Curve, Measure
-from wampimuk.experiments.simulate.streams import TRIALS, stream
+from wampimuk.experiments.simulate.streams import LEARNER, TRIALS, stream
+from wampimuk.learners.interface import learner_traits
 from wampimuk.learners.learnable import conditions_for
+from wampimuk.learners.strengths import has_associations
+from wampimuk.theories.conditions import Changes
 from wampimuk.theories.interface import Jumps, Theory
+from wampimuk.theories.word_by_word import WordByWord
+
+_SPARE = 3  # a curve goes on to this many times its lifetime, so that few need be drawn again to match the longest
 
 
 def jumped_outcomes(job: Job, chooser: Chooser, runs: Sequence[int]) -> Iterator[Outcome] | None:
@@ -25,6 +32,8 @@ def jumped_outcomes(job: Job, chooser: Chooser, runs: Sequence[int]) -> Iterator
     jumps = None
     if agent.mix is not None:
         jumps = theory.jumps(conditions, agent.mix)
+        if jumps is None and isinstance(theory, WordByWord) and _can_pass_over(theory, job):
+            return _word_by_word(job, SparseLifetime(job.learner, conditions, agent.mix, theory.settling), runs)
     elif agent.jumps and theory.one_hearing_suffices and job.options.dwell == 1:
         jumps = Jumps(partial(agent.jumps, job.world, job.options))
     return _jump(job, jumps, conditions.goal, runs) if jumps else None
@@ -35,6 +44,62 @@ def _serves_observers(theory: Theory, job: Job) -> bool:
     served = (Measure if theory.only_counts_hearings else Curve, Acquisitions)
     watchers = (*job.keepers, *job.observers.values())
     return all(isinstance(each, served) and not each.wants_trials for each in watchers)
+
+
+def _can_pass_over(theory: WordByWord, job: Job) -> bool:
+    """Whether words settle for certain, and nobody will read strengths that their later hearings would raise."""
+    traits = learner_traits(job.learner)
+    if theory.caveat or not (theory.steady or traits.firm):
+        return False
+    strengths_are_read = job.inspected and has_associations(job.learner)
+    return not strengths_are_read or traits.restful or traits.firm is not None
+
+
+def _word_by_word(job: Job, lifetime: SparseLifetime, runs: Sequence[int]) -> Iterator[Outcome]:
+    limit = job.limit
+    points = np.array(curve_points(limit))
+    driver = lifetime.driver
+    words = len(lifetime.source.p)
+
+    def go_on_with_a_copy() -> int:
+        driver.learner = spare(driver.learner)
+        return driver.max_trials
+
+    if job.inspected and not job.fixed_length:  # the user's object stays as it was at the goal
+        driver.on_goal = go_on_with_a_copy
+    for run in runs:
+        observers: list[Any] = job.observers_of(run)
+        driver.learner = job.learner
+        lifetime.reset(stream(job.seed, run, TRIALS), stream(job.seed, run, LEARNER, job.learner_stream))
+        reach = limit
+        while len(lifetime.open_words) and lifetime.trials < reach:
+            lifetime.play(limit)
+            if driver.finished and not job.fixed_length:
+                reach = min(max(job.horizon, _SPARE * lifetime.goal_trial), limit) if observers else 0
+        time = int(lifetime.goal_trial) if driver.finished else limit
+        changes = lifetime.changes()
+        acquired = _acquired(changes, limit if job.fixed_length else time, words)
+        settled = not len(lifetime.open_words)
+        seen = points if settled else points[points <= lifetime.trials]
+        curve = np.append(0, np.cumsum(changes.signs))[np.searchsorted(changes.trials, seen, "right")]
+        yield Outcome(
+            "jump",
+            time,
+            known=np.count_nonzero(acquired),
+            censored=not driver.finished,
+            kept=[acquired for _ in job.keepers],
+            readings=[each.from_known(curve, words) for each in observers],
+            stays_constant=settled,
+        )
+
+
+def _acquired(changes: Changes, end: int, words: int) -> np.ndarray:
+    """The trial since which each word is known at the trial `end`, or 0."""
+    before = changes.trials <= end
+    latest = np.zeros(words)
+    np.maximum.at(latest, changes.words[before], changes.trials[before])
+    known = np.bincount(changes.words[before], changes.signs[before], words) > 0
+    return np.where(known, latest, 0).astype(np.int64)
 
 
 def _jump(job: Job, jumps: Jumps, goal: int, runs: Sequence[int]) -> Iterator[Outcome]:

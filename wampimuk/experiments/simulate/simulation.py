@@ -94,6 +94,7 @@ def simulate(
             check_input(Path(replay, MANIFEST))
         options, reading = registry.make_options(given)
         job = Job(None, None, registry.make_learner(learner), options, seed, engine, fixed_length=trials is not None)
+        job = replace(job, inspected=job.learner is learner)
         check_theory(job.learner)
         if callable(world) and not isinstance(world, Source) and (recording or record or acquisitions):
             raise InputError("a new world for each run cannot be recorded or replayed, nor its acquisitions kept")
@@ -109,7 +110,7 @@ def simulate(
             source, job.learner, runs * len(plans), record, acquisitions, forced_choice, choice, observers
         )
         job = next(iter(plans.values())).job  # all have the same world and options
-        predicted = theory_settings(job, mixes)
+        predicted = theory_settings(job, mixes, runs)
         if yoked is not None:
             check_partner(yoked, job)
         watch |= _reach(job, len(watch["observers"]) > 1, source, runs)

@@ -12,7 +12,7 @@ from wampimuk.agents.choosers import fixed
 from wampimuk.agents.choosers.online import Online, estimate_world
 from wampimuk.analysis import statistics
 from wampimuk.analysis.results import Results
-from wampimuk.experiments.predictions import plan
+from wampimuk.experiments.plans import plan
 from wampimuk.experiments.replications.rows import Row
 from wampimuk.experiments.simulate.simulation import simulate
 from wampimuk.theories.closed_forms import floor, simplex_average

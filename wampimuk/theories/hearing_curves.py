@@ -1,0 +1,95 @@
+"""Hearing curves: each word's chance of being unknown after each number of its own hearings."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from wampimuk.base.compiled import compiled
+from wampimuk.theories.conditions import History
+
+_NEGLIGIBLE = 1e-18  # a chance
+_LONGEST_CHAIN = 1_000_000  # hearings
+
+
+class HearingCurves(NamedTuple):
+    """Word i's curve is `unknown[start[i] : end[i]]`, from no hearing on. It keeps its last value for ever."""
+
+    unknown: np.ndarray
+    start: np.ndarray  # (words,)
+    end: np.ndarray  # (words,)
+
+    def of(self, words: np.ndarray) -> "HearingCurves":
+        return HearingCurves(self.unknown, self.start[words], self.end[words])
+
+    def by_clock(self, p: np.ndarray, time: float) -> np.ndarray:
+        """Each word's chance of being unknown at a time on the Poisson clock, if it is heard at the rate p."""
+        return _averaged(self, p, float(time), False)
+
+    def by_trial(self, p: np.ndarray, trials: float) -> np.ndarray:
+        """The same after exactly so many trials."""
+        return _averaged(self, p, float(trials), True)
+
+    def slopes(self) -> "HearingCurves":
+        """The chance that the next hearing teaches the word, less the chance that it loses it."""
+        gains = -np.diff(self.unknown, append=0)
+        gains[self.end - 1] = 0
+        return HearingCurves(gains, self.start, self.end)
+
+
+def shared_curve(chances: Iterator[float], words: int) -> HearingCurves:
+    """One curve for all the words, from an endless series that falls to 0."""
+    unknown = [next(chances)]
+    while unknown[-1] > _NEGLIGIBLE and len(unknown) < _LONGEST_CHAIN:
+        unknown.append(next(chances))
+    return HearingCurves(np.array(unknown), np.zeros(words, np.int64), np.full(words, len(unknown)))
+
+
+def estimated_curves(histories: Sequence[History], words: int) -> HearingCurves:
+    """The share of the histories in which each word is unknown after each number of hearings."""
+    changed, signs, hearings, _ = map(np.concatenate, zip(*(each.changes for each in histories), strict=True))
+    lengths = np.ones(words, np.int64)
+    np.maximum.at(lengths, changed, hearings + 1)
+    end = np.cumsum(lengths)
+    start = end - lengths
+    running = np.cumsum(np.bincount(start[changed] + hearings, signs, end[-1]))
+    known = running - np.repeat(running[start], lengths)
+    return HearingCurves(1 - known / len(histories), start, end)
+
+
+@compiled
+def _averaged(curves: HearingCurves, p: np.ndarray, time: float, binomial: bool) -> np.ndarray:
+    """Each curve's mean over its word's number of hearings, which is Poisson or else binomial."""
+    means = np.empty(len(p))
+    for word in range(len(p)):
+        if word and p[word] == p[word - 1] and curves.start[word] == curves.start[word - 1]:
+            means[word] = means[word - 1]
+            continue
+        curve = curves.unknown[curves.start[word] : curves.end[word]]
+        last = len(curve) - 1
+        expected = p[word] * time
+        if expected - 10 * math.sqrt(expected) - 40 > last:
+            means[word] = curve[last]
+            continue
+        # The chances of the counts are found as ratios, outwards from the likeliest.
+        odds = p[word] / max(1 - p[word], 1e-300)
+        mode = int(expected)
+        total = 1.0
+        weighted = curve[min(mode, last)]
+        chance = 1.0
+        count = mode
+        while chance > _NEGLIGIBLE:
+            chance *= (max(time - count, 0.0) * odds if binomial else expected) / (count + 1)
+            count += 1
+            total += chance
+            weighted += chance * curve[min(count, last)]
+        chance = 1.0
+        count = mode
+        while chance > _NEGLIGIBLE and count > 0:
+            chance *= count / ((time - count + 1) * odds if binomial else expected)
+            count -= 1
+            total += chance
+            weighted += chance * curve[min(count, last)]
+        means[word] = weighted / total
+    return means
