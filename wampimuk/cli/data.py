@@ -65,7 +65,9 @@ def fetch(
 @app.command()
 @partial(with_flags, options=options_of(Loading))
 def convert(
-    source: Annotated[Path, typer.Argument(help="A table, annotations (ADE20K, LabelMe, VOC, COCO) or transcripts.")],
+    source: Annotated[
+        Path, typer.Argument(help="A table, annotations (ADE20K, SUN, LabelMe, VOC, COCO) or transcripts.")
+    ],
     out: Annotated[Path, typer.Option(help="The CSV file to write.")],
     overwrite: Overwrite = False,
     as_json: Json = False,

@@ -14,7 +14,7 @@ from wampimuk.base.errors import InputError, check_choice, check_number
 from wampimuk.base.keywords import options_of, spelled_out
 from wampimuk.base.progress import log
 from wampimuk.datasets.compression import unpack
-from wampimuk.datasets.counts import ade20k, coco, labelme, transcripts
+from wampimuk.datasets.counts import ade20k, coco, labelme, sun, transcripts
 from wampimuk.datasets.counts.matrix import Counts
 from wampimuk.datasets.counts.options import Reading
 from wampimuk.datasets.counts.tallies import POOLED, finish, respell
@@ -27,8 +27,9 @@ from wampimuk.datasets.tables.reading import table_counts
 def read_counts(source: Any, whole: bool = False, /, **reading: Unpack[Reading]) -> Counts:
     """Read how often each word occurs in each situation. docs/data.md describes the formats.
 
-    `source` is a table file, ADE20K's index, LabelMe or VOC XML, COCO JSON, CHAT transcripts, a DataFrame, or a dense
-    or sparse array with words down and situations across. Names come out sorted; an array keeps its order.
+    `source` is a table file, Hidaka et al.'s SUN table, ADE20K's index, LabelMe or VOC XML, COCO JSON, CHAT
+    transcripts, a DataFrame, or a dense or sparse array with words down and situations across. Names come out sorted;
+    an array keeps its order.
     Photographs are kept wherever they can be had. With `whole`, a source that cannot give them is refused.
     """
     for key in reading:
@@ -38,10 +39,14 @@ def read_counts(source: Any, whole: bool = False, /, **reading: Unpack[Reading])
     hints = Hints(how.word_column, how.situation_column, how.count_column, how.layout, how.image_column)
     notes: list[str] = []
     counts, grid = None, None
+    drop_codes = True
     if isinstance(source, str | os.PathLike):
         path = Path(source).expanduser()
         name, counts = str(path), _collection(path, how.encoding, notes)
-        if counts is None:
+        if counts is None and sun.is_sun(path, how.encoding):
+            counts = sun.read_sun(path, how.encoding, notes)
+            drop_codes = False  # its authors count every label, and "xxx" there is no transcriber's mark
+        elif counts is None:
             grid = read_grid(path, hints.keys(), how.encoding, how.sheet)
     elif isinstance(source, pd.DataFrame | pd.Series):
         name = "the DataFrame"
@@ -55,9 +60,11 @@ def read_counts(source: Any, whole: bool = False, /, **reading: Unpack[Reading])
         counts = transcripts.read_utterances(grid, hints, notes)
         counts = counts or table_counts(grid, hints, how.decimal, whole, notes)
     elif hints != Hints() or how.sheet is not None or how.decimal is not None:
-        raise InputError(f"column names, --layout, --sheet and --decimal are for tables, and {name} is not one")
+        options = "column names, --layout, --sheet and --decimal"
+        raise InputError(f"{options} are for tables of rows and columns, and {name} is not one")
     assert counts is not None
-    counts = finish(respell(counts, how.fold_case, how.lemmatise, notes), name, how.pooled, min_count, notes)
+    counts = respell(counts, how.fold_case, how.lemmatise, notes)
+    counts = finish(counts, name, how.pooled, min_count, notes, drop_codes)
     if whole and not counts.photographs:
         raise InputError(
             f"{name} does not say which objects are seen together: whole scenes need a table with an image column "

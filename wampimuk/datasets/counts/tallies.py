@@ -81,7 +81,9 @@ def respell(counts: Counts, fold_case: bool, language: str | None, notes: list[s
     return replace(merged, photographs=whole.photographs)
 
 
-def finish(counts: Counts, source: str, pooled: bool, min_count: float, notes: list[str]) -> Counts:
+def finish(
+    counts: Counts, source: str, pooled: bool, min_count: float, notes: list[str], drop_codes: bool = True
+) -> Counts:
     """Drop non-words, rare words and whatever is left empty, noting each."""
     limits.check_limit(f"words in {source}", len(counts.words), limits.WORDS)
     if pooled:
@@ -96,7 +98,7 @@ def finish(counts: Counts, source: str, pooled: bool, min_count: float, notes: l
     keep = np.ones(len(words), bool)
     for drop, what in (
         (words == "", "without a name"),
-        (np.isin(words, _CODES), "marking untranscribed speech"),
+        (np.isin(words, _CODES) & drop_codes, "marking untranscribed speech"),
         (totals == 0, "with no count above zero"),
         (totals < min_count, f"with a total count below {min_count:g}"),
     ):
