@@ -188,6 +188,51 @@ def test_sun_archive_becomes_a_table(server, cli):
     assert "For --scenes whole: fetch again" in cli(*server.fetch("sun2012")).out
 
 
+SUN = "sun/sundb_fulldata.txt"
+SUN_TABLE = b"pier|p/pier/sun_a.xml|1|sky|1|boat|3\nmisc|misc/sun_b.xml|1|sky|2\n"
+
+
+def test_sun_table_is_fetched_as_it_is_and_apart_from_sun2012(server, cli):
+    server.files[SUN] = SUN_TABLE
+    path = server.folder / SUN
+    fetched = cli(*server.fetch("SUN"), "--json").json()
+    assert (fetched["files"], fetched["whole_scenes"]) == ([str(path)], str(path))
+    assert path.read_bytes() == SUN_TABLE
+    assert "Hidaka" in cli(*server.fetch("sun")).out
+    assert server.asked == [f"/{SUN}"]
+    listing = cli("data", "list", "--data", server.folder, "--json").json()["datasets"]
+    assert listing["sun"]["present"] and not listing["sun2012"]["present"]
+    server.files[SUN] = SUN_TABLE * 2
+    assert cli(*server.fetch("sun"), "--overwrite").status == 0
+    assert path.read_bytes() == SUN_TABLE * 2
+
+
+@pytest.mark.parametrize(
+    ("sent", "cause"),
+    [(b"", "is empty"), (b"Rate limit reached", "line 1"), (SUN_TABLE[:-3], "line 2"), (b"<html>", "web page")],
+)
+def test_sun_table_has_its_form_checked_for_want_of_a_checksum(server, cli, refusal, sent, cause):
+    server.files[SUN] = sent
+    assert cause in refusal(*server.fetch("sun"))
+    assert server.left() == []
+    server.files[SUN] = SUN_TABLE
+    assert cli(*server.fetch("sun")).status == 0
+    server.files[SUN] = sent
+    assert cause in refusal(*server.fetch("sun"), "--overwrite")
+    assert (server.folder / SUN).read_bytes() == SUN_TABLE
+
+
+def test_sun_table_saved_by_hand_is_checked_and_never_replaced(server, cli, refusal):
+    server.files[SUN] = SUN_TABLE * 2
+    (path := server.folder / SUN).parent.mkdir(parents=True)
+    path.write_bytes(SUN_TABLE[:-3])
+    assert "Move or delete it" in refusal(*server.fetch("sun"))
+    path.write_bytes(SUN_TABLE)
+    assert cli(*server.fetch("sun")).status == 0 and not server.asked
+    assert "not known to be Wampimuk's" in refusal(*server.fetch("sun"), "--overwrite")
+    assert path.read_bytes() == SUN_TABLE
+
+
 def test_cifar_archive_becomes_a_zip_of_images(server, cli):
     from wampimuk.datasets.images import read_images
 

@@ -10,6 +10,7 @@ from wampimuk.base.errors import InputError, check_choice
 from wampimuk.base.ownership import writing
 from wampimuk.base.progress import progress
 from wampimuk.base.storage import atomic, data_folder
+from wampimuk.datasets.counts import sun
 from wampimuk.datasets.public import conversions
 
 _TIMEOUT = 30  # seconds of silence
@@ -23,6 +24,7 @@ class Remote:
     path: str  # below the data folder
     url: str
     checksum: str | None = None
+    check: Callable[[bytes, str], None] | None = None  # with no checksum: refuses a content, naming it as told
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,7 @@ def _one(path: str, url: str, checksum: str) -> tuple[Remote]:
 _GITHUB = "https://raw.githubusercontent.com"
 _CHANG = f"{_GITHUB}/tylerachang/word-acquisition-language-models/1182df1d388be189214da0184ee04a416dec18cc/r_code"
 _ROLLINS = f"{_GITHUB}/paynesa/locating-word-referents/7eac1fa959c317324d75851409b8b30c0db10a21/curricula"
+_SUN = f"{_GITHUB}/kachergis/active-zipf/2f97279a8b51cb280a1198926016e2d8815e196a/corpusXSL/SUNdb"
 _WIKI = f"{_GITHUB}/hudsonmiears/Automatic-Text-Selector/8a9755705745e7980814ade707993bbd11cd8579"
 _WIKI_FILES = [f"extracted/A{'AB'[number // 100]}/wiki_{number % 100:02d}" for number in range(119)]
 
@@ -152,6 +155,13 @@ DATASETS = {
         ("simplewiki/simplewiki.txt.xz",),
         conversions.simplewiki,
     ),
+    "sun": Dataset(
+        "Objects by scene: Hidaka et al.'s own table, from the SUN database",
+        "Hidaka, Torii & Kachergis (2017), from Xiao, Hays, Ehinger, Oliva & Torralba (2010)",
+        "not stated",
+        (Remote(f"sun/{sun.FILE_NAME}", f"{_SUN}/{sun.FILE_NAME}", check=sun.check_sun),),
+        whole=f"sun/{sun.FILE_NAME}",
+    ),
     "sun2012": Dataset(
         "Objects by scene, from SUN2012's annotations",
         "Xiao, Hays, Ehinger, Oliva & Torralba (2010)",
@@ -239,7 +249,16 @@ def _in_place(remote: Remote, path: Path, overwrite: bool) -> bool:
         intact = not _is_web_page(path)
     if not intact:
         raise InputError(f"{path} is not the published file: move or delete it, and fetch again")
+    _check_form(remote, path, str(path), "Move or delete it, and fetch again")
     return True
+
+
+def _check_form(remote: Remote, path: Path, source: str, advice: str) -> None:
+    if remote.check:
+        try:
+            remote.check(path.read_bytes(), source)
+        except InputError as error:
+            raise InputError(f"{error}. {advice}") from error
 
 
 def _download(remote: Remote, url: str, path: Path, more: int) -> None:
@@ -267,5 +286,6 @@ def _download(remote: Remote, url: str, path: Path, more: int) -> None:
             raise InputError(f"what {url} sent has the wrong checksum, and was discarded. {advice}") from error
         if _is_web_page(partial):
             raise InputError(f"what {url} sent is a web page, and was discarded. {advice}")
+        _check_form(remote, partial, f"what {url} sent", f"It was discarded. {advice}")
         # pooch leaves a file that only its owner can read, and a lab shares its data folder.
         partial.chmod(path.parent.stat().st_mode & 0o666)
