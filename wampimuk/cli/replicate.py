@@ -26,7 +26,10 @@ def hidaka(
     overwrite: Overwrite = False,
     json: Json = False,
 ) -> None:
-    """Hidaka et al. (2017): Figures 1 to 4 and every number in the text."""
+    """Hidaka et al. (2017): Figures 1 to 4 and every number in the text.
+
+    Uses the paper's own table of scenes if you have it: `wampimuk data fetch sun`.
+    """
     from wampimuk.experiments.replications.hidaka import replicate
 
     print_rows(replicate(data, out, runs, seed, overwrite), out, json)

@@ -7,7 +7,7 @@ from wampimuk.base import limits
 from wampimuk.base.errors import check_whole
 from wampimuk.base.progress import log
 from wampimuk.base.storage import data_folder
-from wampimuk.experiments.replications.hidaka import choice, figures, frequencies
+from wampimuk.experiments.replications.hidaka import choice, figures, frequencies, scene_tables
 from wampimuk.experiments.replications.rows import Row, table
 from wampimuk.experiments.results.folders import claim, try_to_publish
 from wampimuk.worlds.loading import load_world
@@ -21,15 +21,13 @@ def replicate(
     runs, seed = check_whole("runs", runs, 1, limits.RUNS), check_whole("seed", seed, 0)
     with claim(out, "a report", overwrite):
         folder = data_folder(data)
-        speech, speech_label = _real_or_generated(folder / "childes/childes_english.csv", "CHILDES", "zipf:words=51446")
-        annotations = folder / "ade20k/scene_object.csv"
-        scenes, scenes_label = _real_or_generated(annotations, "ADE20K", "sunlike")
+        speech, speech_label = _speech(folder)
+        tables = scene_tables.find(folder)
         lifetimes = choice.online_lifetimes(runs, seed)
         rows = [
             *frequencies.zipf_rows(),
             *frequencies.speech_rows(speech, speech_label),
-            *choice.scene_rows(scenes, scenes_label),
-            *(() if scenes.generated else choice.rare_object_rows(annotations, scenes_label)),
+            *(row for scenes in tables for row in choice.scene_rows(scenes)),
             *choice.online_rows(lifetimes),
         ]
 
@@ -41,7 +39,7 @@ def replicate(
             )
             figures.exponents(page)
             figures.speech(page, speech, speech_label)
-            figures.scenes(page, scenes, scenes_label)
+            figures.scenes(page, tables[0])
             figures.online(page, lifetimes)
             page.heading("The paper's numbers and ours")
             page.table(*table(rows), "A dash means that the paper gives no such figure. Intervals are 95% intervals.")
@@ -51,8 +49,10 @@ def replicate(
     return rows
 
 
-def _real_or_generated(path: Path, name: str, stand_in: str) -> tuple[World, str]:
+def _speech(folder: Path) -> tuple[World, str]:
+    path = folder / "childes/childes_english.csv"
     if path.exists():
-        return load_world(path), name
+        return load_world(path), "CHILDES"
+    stand_in = "zipf:words=51446"
     log.warning("%s is absent, so the generated world %s stands in: see `wampimuk data list`", path, stand_in)
-    return load_world(stand_in), f"generated stand-in for {name}"
+    return load_world(stand_in), "generated stand-in for CHILDES"

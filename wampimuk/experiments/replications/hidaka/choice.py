@@ -1,7 +1,6 @@
 """The paper's second half: what choosing situations gains."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 from scipy import sparse
@@ -12,7 +11,12 @@ from wampimuk.agents.choosers import fixed
 from wampimuk.agents.choosers.online import Online, estimate_world
 from wampimuk.analysis import statistics
 from wampimuk.analysis.results import Results
+from wampimuk.base.numbers import show
+from wampimuk.base.progress import log
+from wampimuk.datasets.counts.matrix import Counts
+from wampimuk.datasets.counts.tallies import finish
 from wampimuk.experiments.predictions import plan
+from wampimuk.experiments.replications.hidaka.scene_tables import SUN, SceneTable
 from wampimuk.experiments.replications.rows import Row
 from wampimuk.experiments.simulate.simulation import simulate
 from wampimuk.theories.closed_forms import floor, simplex_average
@@ -29,13 +33,38 @@ def marginals(world: World) -> dict[str, np.ndarray]:
     return {agent.__name__: world.marginal(agent(world).mix) for agent in (fixed.passive, fixed.optimal, fixed.natural)}
 
 
-def scene_rows(world: World, label: str) -> Iterator[Row]:
-    best, note = plan(world), "the paper's table is SUN"
-    yield Row(f"{label}: objects", 3458, len(world.words), note=note)
-    yield Row(f"{label}: scenes", 1111, len(world.situations), note=note)
-    yield Row(f"{label}: min(Pq), passive", 8.30e-9, best.p_min_passive, note=note)
-    yield Row(f"{label}: min(Pq), optimal", 1.95e-6, best.p_min_optimal, note=note)
-    yield Row(f"{label}: ratio of bounds", 235.3, best.ratio, note=note)
+def scene_rows(table: SceneTable) -> Iterator[Row]:
+    yield from _published_rows(table)
+    yield from _time_rows(table.world, table.label)
+    if table.counts:
+        yield from _rare_object_rows(table.counts, table.label)
+
+
+def _published_rows(table: SceneTable) -> Iterator[Row]:
+    """The paper's figures for its table. On that table, each of ours should round to the paper's."""
+    best = plan(table.world)
+    figures = (  # name, the paper's, ours, and the format in which the paper prints it
+        ("objects", 3458, len(table.world.words), "d"),
+        ("scenes", 1111, len(table.world.situations), "d"),
+        ("min(Pq), passive", 8.30e-9, best.p_min_passive, ".2e"),
+        ("min(Pq), optimal", 1.95e-6, best.p_min_optimal, ".2e"),
+        ("ratio of bounds", 235.3, best.ratio, ".1f"),
+    )
+    differing = []
+    for name, paper, ours, printed in figures:
+        if table.label != SUN:
+            note = "the paper's table is SUN"
+        elif format(ours, printed) == format(paper, printed):
+            note = "agrees with the paper"
+        else:
+            note = "differs from the paper"
+            differing.append(f"{name} {show(ours)}, not {show(paper)}")
+        yield Row(f"{table.label}: {name}", paper, ours, note=note)
+    if differing:
+        log.warning("this SUN table does not give the paper's figures: %s", "; ".join(differing))
+
+
+def _time_rows(world: World, label: str) -> Iterator[Row]:
     medians = {agent: LearningTime(p).quantile(0.5) for agent, p in marginals(world).items()}
     for agent, median in medians.items():
         yield Row(f"{label}: true median, {agent}", None, median)
@@ -44,9 +73,12 @@ def scene_rows(world: World, label: str) -> Iterator[Row]:
     yield Row(f"{label}: floor under any agent's mean", None, floor(world))
 
 
-def rare_object_rows(table: Path, label: str) -> Iterator[Row]:
+def _rare_object_rows(counts: Counts, label: str) -> Iterator[Row]:
     for least in (5, 10):
-        ideal = {agent: LearningTime(p) for agent, p in marginals(load_world(table, min_count=least)).items()}
+        if counts.matrix.sum(axis=1).max() < least:
+            break
+        common = finish(counts, label, pooled=False, min_count=least, notes=[], drop_codes=False)
+        ideal = {agent: LearningTime(p) for agent, p in marginals(World.from_counts(common, label)).items()}
         name = f"{label}: ratio of medians, objects counted at least {least} times"
         yield Row(name, None, ideal["passive"].quantile(0.5) / ideal["optimal"].quantile(0.5))
 

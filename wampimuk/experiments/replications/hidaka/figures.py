@@ -7,6 +7,7 @@ from wampimuk.analysis.reports.page import COLOURS, Page
 from wampimuk.analysis.reports.summaries import medians_table
 from wampimuk.analysis.results import Results
 from wampimuk.experiments.replications.hidaka import choice
+from wampimuk.experiments.replications.hidaka.scene_tables import SceneTable
 from wampimuk.worlds.generators import zipf_law
 from wampimuk.worlds.time_bounds import independent_root
 from wampimuk.worlds.world import World
@@ -47,21 +48,16 @@ def speech(page: Page, world: World, label: str) -> None:
         axes.legend()
 
 
-def scenes(page: Page, world: World, label: str) -> None:
-    page.heading(f"Figure 3: what choosing scenes does for rare objects ({label})")
-    source = (
-        "This table of scenes is generated, because ADE20K's was absent."
-        if world.generated
-        else "Real data: ADE20K (Zhou et al. 2017), in place of the paper's SUN table."
-    )
+def scenes(page: Page, table: SceneTable) -> None:
+    page.heading(f"Figure 3: what choosing scenes does for rare objects ({table.label})")
     caption = (
         "Each object's exact chance on a trial, commonest first. The passive learner visits all scenes equally, the "
         "optimal one lifts the rarest objects to a common level, and the natural one, which is not in the paper, "
-        f"visits each scene in proportion to its counts. {source}"
+        f"visits each scene in proportion to its counts. {table.caption}"
     )
     with page.figure("figure3", caption) as figure:
         axes = figure.subplots()
-        for agent, p in choice.marginals(world).items():
+        for agent, p in choice.marginals(table.world).items():
             plots.rank_frequency(axes, p, label=agent)
         axes.set_xlabel("Object's rank")
         axes.legend()
