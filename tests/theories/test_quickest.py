@@ -32,7 +32,7 @@ def test_probabilities_from_1e_minus_12_to_1():
 
 
 def test_an_answer_that_cannot_be_verified_is_refused(monkeypatch):
-    monkeypatch.setattr(quickest, "_descend", lambda world, timing, mix: mix)
+    monkeypatch.setattr(quickest, "descend", lambda world, timing, mix: mix)
     with pytest.raises(wampimuk.InputError, match="cannot verify"):
         quickest.quickest_mix(wampimuk.load_world("permuted:words=40,situations=3"))
 

@@ -13,12 +13,13 @@ from typing import Any
 
 import numpy as np
 
+from wampimuk.base import limits
 from wampimuk.engine.closure import Closure
 from wampimuk.engine.driver import Driver
 from wampimuk.engine.loop import KNOWN, TRIALS
 from wampimuk.engine.sources.hearings import BATCH, Hearings
 from wampimuk.learners.interface import learner_traits
-from wampimuk.learners.learnable import conditions_for, never_learned, trial_limit
+from wampimuk.learners.learnable import conditions_for, never_learned
 from wampimuk.theories.conditions import Changes, Conditions, History, Settling
 from wampimuk.worlds import identifiability
 from wampimuk.worlds.options import Options
@@ -128,13 +129,12 @@ class Listener:
         """The last is one that did not reach the goal, if there is such a one."""
         learner = spare(self._learner)
         lifetime = SparseLifetime(learner, conditions, mix, settling)
-        limit = trial_limit(learner, conditions.world, replace(conditions.options, max_trials=None))
         trials_rng, learner_rng = np.random.default_rng(0).spawn(2)
         horizon = self._horizon
         work = self._work
         for _ in range(self._lifetimes):
             lifetime.reset(trials_rng, learner_rng)
-            while not lifetime.driver.finished and lifetime.trials < limit and self._may_go_on(lifetime):
+            while not lifetime.driver.finished and lifetime.trials < limits.TRIALS and self._may_go_on(lifetime):
                 lifetime.play(math.inf)
             if not lifetime.driver.finished:
                 yield History(lifetime.changes(), math.inf)
@@ -169,6 +169,6 @@ def spare(learner: Any) -> Any:
     return learner
 
 
-def listening(learner: Any, world: World, options: Options, **limits: Any) -> Conditions:
-    """`conditions_for`, with a `Listener` that has these limits."""
-    return replace(conditions_for(learner, world, options), listen=Listener(learner, **limits))
+def listening(learner: Any, world: World, options: Options, **effort: Any) -> Conditions:
+    """`conditions_for`, with a `Listener` that makes this effort."""
+    return replace(conditions_for(learner, world, options), listen=Listener(learner, **effort))

@@ -13,16 +13,13 @@ from wampimuk.theories.conditions import Conditions
 from wampimuk.theories.elimination_jumps import EliminationJumps
 from wampimuk.theories.interface import Jumps, TimeBounds
 from wampimuk.theories.mixes.maximin_mix import Maximin
-from wampimuk.theories.mixes.pair_mix import plan_pairs
-from wampimuk.theories.mixes.partial_pair_mix import partial_pair_mix
+from wampimuk.theories.mixes.pair_mix import plan_pairs, slowest_pairs_mix
 from wampimuk.theories.pair_bounds import Bounds
-from wampimuk.theories.pairs import Pairs, pair_load, pairs_of
+from wampimuk.theories.pairs import Pairs, are_affordable, pairs_of
 from wampimuk.theories.word_by_word import WordByWord
 from wampimuk.worlds import identifiability
 from wampimuk.worlds.options import Options
 from wampimuk.worlds.world import World
-
-_DRAWN_LOAD = 0.02  # past this, the pairs of drawn scenes can take longer than the lifetimes that were asked for
 
 
 @dataclass(frozen=True)
@@ -30,7 +27,6 @@ class Elimination(WordByWord):
     """For `eliminative` and `cooccurrence`. It adds bounds on the time, and on whole scenes a quicker exact draw."""
 
     steady: bool = True
-    plans_for = "pairs"
 
     def applies(self, world: World, options: Options) -> bool:
         """Chatter changes no other word's candidates, so it may be there."""
@@ -54,24 +50,18 @@ class Elimination(WordByWord):
         return TimeBounds(bounds.trials, bounds.p_min, pairs.named(bounds.worst, conditions.world))
 
     def is_affordable(self, conditions: Conditions) -> bool:
-        most = 1 if conditions.world.whole else _DRAWN_LOAD
-        return pair_load(conditions.world, conditions.options.scene_size) <= most
+        return are_affordable(conditions.world, conditions.options.scene_size)
 
     def jumps(self, conditions: Conditions, mix: np.ndarray) -> Jumps | None:
         if not conditions.world.whole:
             return None
         return Jumps(EliminationJumps(conditions.world, mix, conditions.hidden).acquisitions)
 
-    def guides_agents(self, world: World) -> bool:
-        return world.whole
-
     def best_mix(self, conditions: Conditions, median: bool) -> np.ndarray:
-        """No least median time is known, so `median` changes nothing."""
-        world = conditions.world
-        scene_size = conditions.options.scene_size
-        if conditions.goal < conditions.learnable:
-            return world.derived(partial_pair_mix, conditions.goal, scene_size, tuple(conditions.hidden.tolist()))
-        return plan_pairs(world, scene_size, conditions.hidden).mix
+        """On whole scenes a word has many hard rivals, which the pairs' own mix allows for and the curves do not."""
+        if conditions.world.whole:
+            return slowest_pairs_mix(conditions)
+        return super().best_mix(conditions, median)
 
     def maximin(self, conditions: Conditions) -> Maximin:
         world = conditions.world

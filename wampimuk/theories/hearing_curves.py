@@ -31,11 +31,12 @@ class HearingCurves(NamedTuple):
         """The same after exactly so many trials."""
         return _averaged(self, p, float(trials), True)
 
-    def slopes(self) -> "HearingCurves":
-        """The chance that the next hearing teaches the word, less the chance that it loses it."""
-        gains = -np.diff(self.unknown, append=0)
-        gains[self.end - 1] = 0
-        return HearingCurves(gains, self.start, self.end)
+    def moments(self) -> tuple[np.ndarray, np.ndarray]:
+        """The mean and variance of the hearings that each word needs. The curves must lie end to end."""
+        hearings = np.arange(len(self.unknown)) - np.repeat(self.start, self.end - self.start)
+        mean = np.add.reduceat(self.unknown, self.start)
+        mean_square = np.add.reduceat(self.unknown * (2 * hearings + 1), self.start)
+        return mean, np.maximum(mean_square - mean**2, 0)
 
 
 def shared_curve(chances: Iterator[float], words: int) -> HearingCurves:

@@ -69,7 +69,7 @@ class Theory:
     """It hears the learner itself through `conditions.histories`, so it needs any images and sentences."""
 
     plans_for = "hearing"
-    """What `best_mix` makes quick, as the agents' option `theory` names it: "hearing" words, or settling "pairs"."""
+    """What its learner waits for, as the agents' option `theory` names it: "hearing" words, or settling "pairs"."""
 
     # When it holds
 
@@ -110,10 +110,6 @@ class Theory:
         return None
 
     # The best mix
-
-    def guides_agents(self, world: World) -> bool:
-        """Whether `optimal` and `planner` plan by this theory unless they are told otherwise."""
-        return True
 
     def best_mix(self, conditions: Conditions, median: bool) -> np.ndarray:
         """The mix that reaches the goal soonest. By default it is the best for hearing enough words once.

@@ -17,6 +17,8 @@ from wampimuk.worlds.world import World
 HEARING = -1
 """In place of a rival: the pair that any hearing of the word settles."""
 
+_DRAWN_LOAD = 0.02  # past this, the pairs of drawn scenes can take longer than the lifetimes that were asked for
+
 
 class Pairs(NamedTuple):
     """In order of word, then rival. A cell is an entry of `World.by_word`; those not listed lack the rival."""
@@ -90,6 +92,11 @@ def pairs_of(world: World, scene_size: int, hidden: np.ndarray) -> Pairs:
             f"out: the limit is {limits.PAIRS:,}, and {limits.PAIR_STEPS:,} for those times a drawn scene's size"
         )
     return world.derived(_pairs, scene_size, tuple(hidden.tolist()))
+
+
+def are_affordable(world: World, scene_size: int) -> bool:
+    """Whether the pairs are quick enough to work out unasked."""
+    return pair_load(world, scene_size) <= (1 if world.whole else _DRAWN_LOAD)
 
 
 def pair_load(world: World, scene_size: int) -> float:

@@ -18,6 +18,8 @@ from wampimuk.theories.distribution import LearningTime
 from wampimuk.theories.hearing_curves import HearingCurves, estimated_curves, shared_curve
 from wampimuk.theories.interface import Theory
 from wampimuk.theories.mixes.curve_mix import curve_mix
+from wampimuk.theories.mixes.hearing_mix import hearing_mix
+from wampimuk.theories.mixes.pair_mix import slowest_pairs_mix
 
 PATIENCE = 32
 """Where the theory is approximate, a word is taken as settled once it has been known through this many hearings."""
@@ -36,6 +38,7 @@ class WordByWord(Theory):
     caveat: str = ""  # why it is only an approximation for this learner, if it is
 
     plays_learner = True
+    plans_for = "pairs"
 
     @property
     def settling(self) -> Settling:
@@ -64,7 +67,8 @@ class WordByWord(Theory):
 
     def best_mix(self, conditions: Conditions, median: bool) -> np.ndarray:
         """It is always for the median time, as the rarest word's chance bounds nothing here."""
-        return curve_mix(conditions, self.settling)
+        start = slowest_pairs_mix(conditions) if conditions.world.whole else hearing_mix(conditions, 1, median=False)
+        return curve_mix(conditions, self.settling, start)
 
     def _chain(self, words: int, distractors: int) -> Iterator[float] | None:
         if self.recall is None:

@@ -11,20 +11,21 @@ from wampimuk.agents.choosers.pair_planner import PairPlanner
 from wampimuk.agents.choosers.planner import Patient, Planner
 from wampimuk.base.errors import InputError, check_choice, check_fraction
 from wampimuk.base.progress import log
+from wampimuk.engine.word_by_word import Listener
 from wampimuk.learners.learnable import hidden_but_for_luck, lost_by, theory_of, uncounted
 from wampimuk.learners.strengths import has_associations
 from wampimuk.theories.conditions import Conditions
 from wampimuk.theories.elimination import Elimination
 from wampimuk.theories.hearing import Hearing
 from wampimuk.theories.interface import Theory
+from wampimuk.theories.mixes.pair_mix import slowest_pairs_mix
 from wampimuk.theories.pairs import pairs_of
 from wampimuk.worlds.options import Options
 from wampimuk.worlds.world import World
 
-NO_MEDIAN_FOR_PAIRS = "the least median time is known only for hearing the words, not for ruling out their rivals"
+NO_MEDIAN_FOR_PAIRS = "theory=pairs gives the mix for a bound, and not the one with the least median time"
 
-_FOR_ANY_LEARNER = {"hearing": Hearing(), "pairs": Elimination()}
-"""What the option `theory` can name, and the theory to plan by if the learner's own is not of that kind."""
+_KINDS = "hearing", "pairs"
 
 
 class PlannedMix(fixed.FixedMix):
@@ -47,47 +48,57 @@ def optimal(
     theory: str | None = None,
     coverage: float | None = None,
 ) -> PlannedMix:
-    """The best fixed mix for the run's coverage. For every word it is the paper's, which makes the rarest likeliest.
+    """The best fixed mix for the run's coverage, by the learner's own theory.
+
+    For `fast` and every word it is the paper's mix, which makes the rarest likeliest. For a learner with hearing curves
+    it has the least median time. A learner with no theory gets the mix for hearing the words.
 
     Args:
-        minimise: "bound" is the paper's mix at any coverage, and "median" the least median time to hear enough words.
-        theory: "hearing" plans for the words, and "pairs" for each word's rivals. By default it is "pairs" for
-            elimination on whole scenes, and where the mix for hearing would keep the learner from its goal.
+        minimise: "bound" is the paper's mix at any coverage, and "median" the least median time.
+        theory: In place of the learner's own, "hearing" plans to hear the words, and "pairs" to rule out their rivals.
         coverage: The share of the words to plan the least median time for, in place of the run's.
     """
     if minimise is not None:
         check_choice("minimise", minimise, ("bound", "median"))
-    guide = _guide(world, learner, theory)
-    if minimise == "median" and guide.plans_for == "pairs":
-        if theory == "pairs":
-            raise InputError(NO_MEDIAN_FOR_PAIRS)
-        guide = Hearing()
+    if theory is not None:
+        check_choice("theory", theory, _KINDS)
+    if minimise == "median" and theory == "pairs":
+        raise InputError(NO_MEDIAN_FOR_PAIRS)
     median = minimise == "median" or coverage is not None
     if coverage is None:
         coverage = 1.0 if minimise == "bound" else options.coverage
     aim = replace(options, coverage=check_fraction("coverage", coverage, allow_one=True))
-    chosen = _planned_mix(guide, world, aim, learner, median)
-    may_switch = theory is None and not median and guide.plans_for == "hearing"
-    if may_switch and _shuts_out(chosen.mix, world, aim, learner):
-        return _planned_mix(Elimination(), world, aim, learner, median)
-    return chosen
-
-
-def _guide(world: World, learner: Any, kind: str | None) -> Theory:
-    """The theory to plan by: the learner's own, unless it declines or is not of the `kind` that is asked for."""
     own = theory_of(learner)
-    if kind is None:
-        return own if own and own.guides_agents(world) else Hearing()
-    check_choice("theory", kind, _FOR_ANY_LEARNER)
-    return own if own and own.plans_for == kind else _FOR_ANY_LEARNER[kind]
+    if theory is None and minimise != "bound" and own and own.plays_learner and own.applies(world, options):
+        return _for_curves(own, world, aim, learner)
+    if theory == "pairs" or (theory is None and minimise != "median" and _eliminates_in_whole_scenes(own, world)):
+        return _for_pairs(world, aim, learner)
+    conditions = Conditions(world, aim, hidden_but_for_luck(learner, world, aim))
+    mix = _for_hearing(own).best_mix(conditions, median)
+    if theory is None and not median and _shuts_out(mix, world, aim, learner):
+        return _for_pairs(world, aim, learner)
+    return PlannedMix(mix, aim.coverage)
 
 
-def _planned_mix(guide: Theory, world: World, options: Options, learner: Any, median: bool) -> PlannedMix:
-    if guide.plans_for == "pairs":
-        conditions = Conditions(world, options, _hidden_from_pairs(world, options, learner))
-        return PairMix(guide.best_mix(conditions, median), options.coverage)
-    conditions = Conditions(world, options, hidden_but_for_luck(learner, world, options))
-    return PlannedMix(guide.best_mix(conditions, median), options.coverage)
+def _eliminates_in_whole_scenes(own: Theory | None, world: World) -> bool:
+    return isinstance(own, Elimination) and world.whole
+
+
+def _for_hearing(own: Theory | None) -> Theory:
+    """The theory by which to plan for hearing words: the learner's own, if it is of that kind."""
+    return own if own and own.plans_for == "hearing" else Hearing()
+
+
+def _for_curves(own: Theory, world: World, options: Options, learner: Any) -> PlannedMix:
+    conditions = Conditions(world, options, _hidden_from_pairs(world, options, learner), Listener(learner))
+    if conditions.goal > conditions.learnable:  # the run cannot finish, so it is planned to get as far as it can
+        conditions = replace(conditions, options=replace(options, learnable=True, coverage=1.0))
+    return PairMix(own.best_mix(conditions, True), options.coverage)
+
+
+def _for_pairs(world: World, options: Options, learner: Any) -> PlannedMix:
+    conditions = Conditions(world, options, _hidden_from_pairs(world, options, learner))
+    return PairMix(slowest_pairs_mix(conditions), options.coverage)
 
 
 def _shuts_out(mix: np.ndarray, world: World, options: Options, learner: Any) -> bool:
@@ -113,10 +124,13 @@ def planner(world: World, options: Options, learner: Any, theory: str | None = N
     Short of full coverage the sum is of P_ij. A situation's score is halved for every 32 hearings that it gives in
     vain. With `theory=pairs`, a word's chance is that of its hardest pair that is still open. Both rules are greedy.
     """
-    guide = _guide(world, learner, theory)
-    if guide.plans_for == "pairs":
+    own = theory_of(learner)
+    if theory is None:
+        theory = "pairs" if _eliminates_in_whole_scenes(own, world) else "hearing"
+    if check_choice("theory", theory, _KINDS) == "pairs":
         pairs = pairs_of(world, options.scene_size, _hidden_from_pairs(world, options, learner))
         return PairPlanner(pairs, has_associations(learner))
+    guide = _for_hearing(own)
     if guide.only_counts_hearings and not guide.one_hearing_suffices:
         return Patient()
     return Planner()

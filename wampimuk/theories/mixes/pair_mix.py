@@ -4,9 +4,20 @@ from dataclasses import replace
 
 import numpy as np
 
+from wampimuk.theories.conditions import Conditions
 from wampimuk.theories.mixes.maximin_mix import Solution, solve, verified
+from wampimuk.theories.mixes.partial_pair_mix import partial_pair_mix
 from wampimuk.theories.pairs import pairs_of
 from wampimuk.worlds.world import World
+
+
+def slowest_pairs_mix(conditions: Conditions) -> np.ndarray:
+    """The best mix for ruling out the rivals of enough words. For every learnable word it is `plan_pairs`'."""
+    world = conditions.world
+    scene_size = conditions.options.scene_size
+    if conditions.goal < conditions.learnable:
+        return world.derived(partial_pair_mix, conditions.goal, scene_size, tuple(conditions.hidden.tolist()))
+    return plan_pairs(world, scene_size, conditions.hidden).mix
 
 
 def plan_pairs(world: World, scene_size: int, hidden: np.ndarray) -> Solution:

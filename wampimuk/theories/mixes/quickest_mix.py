@@ -49,7 +49,7 @@ def settle(rates: sparray, timing: Timing, used: Callable[[np.ndarray], np.ndarr
     `rates` has a row for each thing that is waited for, and its chance in each situation: for words, it is P.
     """
     for _ in range(_ROUNDS):
-        mix = _descend(rates, timing, mix)
+        mix = descend(rates, timing, mix)
         kept = np.where(used(mix), mix, 0)
         median, gains = _time_and_gains(rates, timing, pruned := kept / kept.sum())
         if gains.max() <= 1 + GAP:
@@ -95,7 +95,7 @@ def _time_and_gains(rates: sparray, timing: Timing, mix: np.ndarray) -> tuple[fl
     return time, rates.T @ weights / (p @ weights)
 
 
-def _descend(rates: sparray, timing: Timing, mix: np.ndarray) -> np.ndarray:
+def descend(rates: sparray, timing: Timing, mix: np.ndarray, tolerance: float = 1e-14) -> np.ndarray:
     """L-BFGS on the weights' square roots, in which the curvature is about the same for large and small shares."""
 
     def cost(roots: np.ndarray) -> tuple[float, np.ndarray]:
@@ -104,5 +104,6 @@ def _descend(rates: sparray, timing: Timing, mix: np.ndarray) -> np.ndarray:
         return math.log(median), 2 * roots * (1 - gains) / total
 
     # The first step has length 1. From roots of that length it could land on a weight of 0, where the cost is endless.
-    roots = minimize(cost, 4 * np.sqrt(mix), jac=True, method="L-BFGS-B", options={"ftol": 1e-14, "gtol": 1e-9}).x
+    options = {"ftol": tolerance, "gtol": 1e-9}
+    roots = minimize(cost, 4 * np.sqrt(mix), jac=True, method="L-BFGS-B", options=options).x
     return roots**2 / (roots @ roots)
