@@ -6,8 +6,8 @@ from typing import Annotated, Any, Unpack
 import numpy as np
 
 from wampimuk import registry
-from wampimuk.agents.choosers.by_theory import NO_MEDIAN_FOR_PAIRS, optimal
-from wampimuk.base.errors import InputError, check_choice
+from wampimuk.agents.choosers.by_theory import optimal
+from wampimuk.base.errors import InputError
 from wampimuk.base.keywords import LearnerSpec, spelled_out
 from wampimuk.base.specs import label
 from wampimuk.engine.word_by_word import listening
@@ -15,6 +15,7 @@ from wampimuk.experiments.conformance.in_theory import check_theory
 from wampimuk.experiments.predictions import Learnable, SceneSize, check_applies, circumstances
 from wampimuk.learners.learnable import theory_of
 from wampimuk.theories.conditions import Conditions
+from wampimuk.theories.elimination import Elimination
 from wampimuk.theories.interface import Theory
 from wampimuk.worlds.options import Loading
 from wampimuk.worlds.world import World
@@ -38,15 +39,12 @@ class Plan:
 class MedianPlan(Plan):
     """`mix` is the one with the least median time. The `optimal` figures are still those of the paper's mix."""
 
-    median_optimal: int
+    median_optimal: int | None  # None if the learner may never finish under that mix
 
 
 @dataclass(frozen=True)
 class PairPlan(Plan):
-    """The figures are for the slowest pair of a learnable word and a rival.
-
-    Theory only bounds this learner's times, so there are no medians, and the speed-up lies between two bounds.
-    """
+    """For a learner that eliminates. The rates are those of the slowest pair of a learnable word and a rival."""
 
     speed_up_lower: float
     speed_up_upper: float
@@ -59,51 +57,51 @@ def plan(
     *,
     learner: LearnerSpec = "fast",
     scene_size: SceneSize = None,
-    minimise: Annotated[str, "bound, as the paper does, or median."] = "bound",
+    minimise: Annotated[str | None, "bound, as the paper does, or median. Default: as the agent optimal."] = None,
     coverage: Annotated[float | None, "Minimise the median time to this share of the words."] = None,
     learnable: Learnable = False,
     **reading: Unpack[Loading],
 ) -> Plan:
-    """The mix of situations that makes the rarest word likeliest, and how many times quicker than passive it is.
+    """The best fixed mix of situations for a learner, and how many times quicker than passive it is.
 
-    With `minimise="median"` it is the mix under which the learner's median time to know every word is least,
-    and with `coverage` its median time to know that share of them.
-    For a learner that eliminates, it is the mix under which the slowest rival is ruled out soonest.
+    For `fast` it is the mix that makes the rarest word likeliest. With `minimise="median"` it is the mix under which
+    the median time to know every word is least, and with `coverage` the median time to know that share of them.
+    A learner with hearing curves gets the least median time by default.
     """
-    check_choice("minimise", minimise, ("bound", "median"))
     pupil = registry.make_learner(learner)
     check_theory(pupil)
     its_theory = theory_of(pupil)
-    no_theory = f"there is no theory of {label(learner)}'s time: plan for fast, accumulator or eliminative"
+    no_theory = f"there is no theory of {label(learner)}'s time here: plan for fast, or simulate it with optimal"
     if not its_theory:
         raise InputError(no_theory)
     loaded, options = circumstances(world, reading, pupil, scene_size, 1.0 if coverage is None else coverage, learnable)
     check_applies(its_theory, learner, loaded, options)
     conditions = listening(pupil, loaded, options)
-    for_median = minimise == "median" or coverage is not None
-    if its_theory.time(conditions, loaded.uniform_mix):
-        mix = optimal(loaded, options, pupil, minimise, its_theory.plans_for, coverage).mix
-        return _plan_with_medians(its_theory, conditions, mix, for_median)
-    if for_median:
-        raise InputError(NO_MEDIAN_FOR_PAIRS)
-    found = _plan_with_bounds(its_theory, conditions)
-    if not found:
+    by_pairs = isinstance(its_theory, Elimination) and minimise == "bound"
+    mix = optimal(loaded, options, pupil, minimise, "pairs" if by_pairs else None, coverage).mix
+    found = _with_medians(its_theory, conditions, mix)
+    bounded = _with_bounds(found, its_theory, conditions, mix)
+    if bounded:
+        return bounded
+    if found.median is None:
         raise InputError(no_theory)
+    if minimise == "median" or coverage is not None:
+        papers_mix = its_theory.maximin(conditions).solution.mix
+        return MedianPlan(**vars(found), median_optimal=_median(its_theory, conditions, papers_mix))
     return found
 
 
-def _plan_with_medians(theory: Theory, conditions: Conditions, mix: np.ndarray, for_median: bool) -> Plan:
-    def median(mix: np.ndarray) -> int:
-        time = theory.time(conditions, mix)
-        if not time:
-            raise InputError(f"{type(theory).__name__} gives a time for passive, but none for the mix that it plans")
-        return time.quantile(0.5)
+def _median(theory: Theory, conditions: Conditions, mix: np.ndarray) -> int | None:
+    time = theory.time(conditions, mix)
+    return time.quantile(0.5) if time else None
 
+
+def _with_medians(theory: Theory, conditions: Conditions, mix: np.ndarray) -> Plan:
     best, passive_rate = theory.maximin(conditions)
-    quick = median(mix)
-    slow = median(conditions.world.uniform_mix)
-    found = Plan(
-        speed_up=slow / quick,
+    quick = _median(theory, conditions, mix)
+    slow = _median(theory, conditions, conditions.world.uniform_mix)
+    return Plan(
+        speed_up=slow / quick if slow and quick else None,
         median=quick,
         median_passive=slow,
         p_min_passive=passive_rate,
@@ -112,26 +110,17 @@ def _plan_with_medians(theory: Theory, conditions: Conditions, mix: np.ndarray, 
         ratio=best.value / passive_rate,
         mix=_named(mix, conditions.world),
     )
-    return MedianPlan(**vars(found), median_optimal=median(best.mix)) if for_median else found
 
 
-def _plan_with_bounds(theory: Theory, conditions: Conditions) -> PairPlan | None:
-    best, passive_rate = theory.maximin(conditions)
+def _with_bounds(found: Plan, theory: Theory, conditions: Conditions, mix: np.ndarray) -> PairPlan | None:
     slow = theory.bounds(conditions, conditions.world.uniform_mix)
-    quick = theory.bounds(conditions, best.mix)
+    quick = theory.bounds(conditions, mix)
     if not (slow and quick):
         return None
     slow_lower, slow_upper = slow.trials(0.5)
     quick_lower, quick_upper = quick.trials(0.5)
     return PairPlan(
-        speed_up=None,
-        median=None,
-        median_passive=None,
-        p_min_passive=passive_rate,
-        p_min_optimal=best.value,
-        dual_bound=best.dual_bound,
-        ratio=best.value / passive_rate,
-        mix=_named(best.mix, conditions.world),
+        **vars(found),
         speed_up_lower=slow_lower / quick_upper,
         speed_up_upper=slow_upper / quick_lower,
         learnable=conditions.learnable,

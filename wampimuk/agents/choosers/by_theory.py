@@ -13,19 +13,22 @@ from wampimuk.base.errors import InputError, check_choice, check_fraction
 from wampimuk.base.progress import log
 from wampimuk.engine.word_by_word import Listener
 from wampimuk.learners.learnable import hidden_but_for_luck, lost_by, theory_of, uncounted
+from wampimuk.learners.memory.associations import TableLearner
 from wampimuk.learners.strengths import has_associations
 from wampimuk.theories.conditions import Conditions
 from wampimuk.theories.elimination import Elimination
 from wampimuk.theories.hearing import Hearing
 from wampimuk.theories.interface import Theory
 from wampimuk.theories.mixes.pair_mix import slowest_pairs_mix
-from wampimuk.theories.pairs import pairs_of
+from wampimuk.theories.pairs import pair_load, pairs_of
+from wampimuk.theories.word_by_word import WordByWord
 from wampimuk.worlds.options import Options
 from wampimuk.worlds.world import World
 
 NO_MEDIAN_FOR_PAIRS = "theory=pairs gives the mix for a bound, and not the one with the least median time"
 
 _KINDS = "hearing", "pairs"
+_HEARINGS_A_SURVEY = 4
 
 
 class PlannedMix(fixed.FixedMix):
@@ -69,7 +72,7 @@ def optimal(
         coverage = 1.0 if minimise == "bound" else options.coverage
     aim = replace(options, coverage=check_fraction("coverage", coverage, allow_one=True))
     own = theory_of(learner)
-    if theory is None and minimise != "bound" and own and own.plays_learner and own.applies(world, options):
+    if theory is None and minimise != "bound" and own and _has_curves(own, world, options):
         return _for_curves(own, world, aim, learner)
     if theory == "pairs" or (theory is None and minimise != "median" and _eliminates_in_whole_scenes(own, world)):
         return _for_pairs(world, aim, learner)
@@ -78,6 +81,10 @@ def optimal(
     if theory is None and not median and _shuts_out(mix, world, aim, learner):
         return _for_pairs(world, aim, learner)
     return PlannedMix(mix, aim.coverage)
+
+
+def _has_curves(own: Theory | None, world: World, options: Options) -> bool:
+    return isinstance(own, WordByWord) and own.applies(world, options)
 
 
 def _eliminates_in_whole_scenes(own: Theory | None, world: World) -> bool:
@@ -122,18 +129,34 @@ def planner(world: World, options: Options, learner: Any, theory: str | None = N
     """Whenever the known words change, goes where the unknown ones are nearest their best: by sum of P_ij / max_k P_ik.
 
     Short of full coverage the sum is of P_ij. A situation's score is halved for every 32 hearings that it gives in
-    vain. With `theory=pairs`, a word's chance is that of its hardest pair that is still open. Both rules are greedy.
+    vain. For a learner with hearing curves, or with `theory=pairs`, a word's chance is that of being heard without
+    the hardest of its rivals that are left. Both rules are greedy.
     """
     own = theory_of(learner)
     if theory is None:
-        theory = "pairs" if _eliminates_in_whole_scenes(own, world) else "hearing"
+        theory = "pairs" if _waits_for_pairs(own, world, options) else "hearing"
     if check_choice("theory", theory, _KINDS) == "pairs":
-        pairs = pairs_of(world, options.scene_size, _hidden_from_pairs(world, options, learner))
-        return PairPlanner(pairs, has_associations(learner))
+        return _pair_planner(world, options, learner)
     guide = _for_hearing(own)
     if guide.only_counts_hearings and not guide.one_hearing_suffices:
         return Patient()
     return Planner()
+
+
+def _waits_for_pairs(own: Theory | None, world: World, options: Options) -> bool:
+    if _eliminates_in_whole_scenes(own, world):
+        return True
+    has_rivals = world.whole or options.scene_size > 1
+    return has_rivals and _has_curves(own, world, options) and pair_load(world, options.scene_size) <= 1
+
+
+def _pair_planner(world: World, options: Options, learner: Any) -> PairPlanner:
+    """A survey costs thousands of trials, so it is made less often, and reads less, where that loses little."""
+    pairs = pairs_of(world, options.scene_size, _hidden_from_pairs(world, options, learner))
+    keeps_every_pair = isinstance(learner, TableLearner)
+    shown = has_associations(learner) and (world.whole or not keeps_every_pair)
+    hearings = 1 if _eliminates_in_whole_scenes(theory_of(learner), world) else _HEARINGS_A_SURVEY
+    return PairPlanner(pairs, shown, hearings)
 
 
 def _hidden_from_pairs(world: World, options: Options, learner: Any) -> np.ndarray:

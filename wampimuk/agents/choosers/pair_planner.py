@@ -1,4 +1,4 @@
-"""The planner for a learner that eliminates: it goes where the rivals that are left can be ruled out."""
+"""The planner for a learner that must get rid of rivals: it goes where the rivals that are left can be ruled out."""
 
 import numpy as np
 
@@ -15,12 +15,14 @@ class PairPlanner(Planner):
 
     A pair is the harder the lower its rate in its best situation. If the learner's candidates are not `shown`, each
     word's open pair is guessed afresh for each visit, in proportion to how long it takes there.
+
+    A rival can go without a word being learned, so it looks again once it expects so many `hearings` of those pairs.
     """
 
     traits = AgentTraits(observe="informed", knows=KNOWS)
-    hearings = 1.0  # a rival can go without a word being learned, so it looks again this soon
 
-    def __init__(self, pairs: Pairs, shown: bool) -> None:
+    def __init__(self, pairs: Pairs, shown: bool, hearings: float) -> None:
+        self.hearings = hearings
         self._pairs, self._peaks, self._shown = pairs, pairs.peaks(), shown
         # Each word's first pair is its hearing. A word that is not planned for has none.
         self._first = np.searchsorted(pairs.words, np.arange(len(pairs.home_start)))
@@ -35,7 +37,7 @@ class PairPlanner(Planner):
 
     def act(self, view: View) -> Visit:
         # A learner written in Python comes back after every dwell, and a survey costs thousands of trials.
-        if view.trials >= self._until or view.known != self._known or view.closed is not None:
+        if view.trials >= self._until or view.known > self._known or view.closed is not None:
             self._visit, self._known = super().act(view), view.known
             self._until = view.trials + self._visit.trials
         return Visit(self._visit.choice, self._until - view.trials, until_change=True)
