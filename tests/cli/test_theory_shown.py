@@ -23,9 +23,9 @@ def test_for_elimination_plan_bounds_the_ratio_of_times(cli):
     world = wampimuk.load_world("rooms:words=80,situations=12,photographs=200", scenes="whole")
     plan = wampimuk.plan(world, learner="eliminative")
     results = wampimuk.simulate(world, ["passive", "optimal"], learner="eliminative", learnable=True, runs=2000)
-    assert plan.speed_up is None
+    assert plan.speed_up == pytest.approx(results.summary()["speed_up"][1], rel=0.07)
     assert plan.speed_up_lower < results.summary()["speed_up"][1] < plan.speed_up_upper < 2 * plan.speed_up_lower
-    assert cli("plan", WORLD, "--learner", "eliminative").out.splitlines()[2].split()[0] == "speed_up_lower"
+    assert cli("plan", WORLD, "--learner", "eliminative").out.splitlines()[2].split()[0] == "speed_up"
 
 
 def test_simulate_prints_the_median_of_theory_for_a_fixed_mix(cli):
@@ -48,7 +48,7 @@ def test_the_median_that_it_prints_is_borne_out(given):
 @pytest.mark.parametrize(
     "given",
     [
-        {"learner": "eliminative"},
+        {"learner": "uncertainty"},
         {"learner": "accumulator:growth=1"},
         {"scene_size": 3, "labels": 2},
         {"asker": "uncertain"},

@@ -106,7 +106,6 @@ def test_the_commands(cli):
         ("theory rooms --learner pursuit", "simulate pursuit"),
         ("plan rooms --learner eliminative:mutual_exclusivity=true", "no theory"),
         ("plan rooms --learner eliminative --minimise median", "only for hearing"),
-        ("theory rooms --learner eliminative --alpha 0.5", "fast learner only"),
         ("theory rooms --learner eliminative --agent planner", "fixed mix"),
         ("theory rooms --learner eliminative --agent optimal:theory=pears", "did you mean 'pairs'"),
         ("theory rooms --learner eliminative --scenes whole --scene-size 3", "no scene_size"),

@@ -86,7 +86,7 @@ def plan(
     if found.median is None:
         raise InputError(no_theory)
     if minimise == "median" or coverage is not None:
-        papers_mix = its_theory.maximin(conditions).solution.mix
+        papers_mix = its_theory.maximin(conditions).best.mix
         return MedianPlan(**vars(found), median_optimal=_median(its_theory, conditions, papers_mix))
     return found
 

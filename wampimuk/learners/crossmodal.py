@@ -76,10 +76,12 @@ class Crossmodal(TableLearner):
         seeds = _SEEDS if retrain and seeds is None else seeds
         self.seeds = None if seeds is None else check_whole("seeds", seeds, FEWEST_SEED_WORDS)
         self.slip = "auto" if slip in (None, "auto") else check_number("slip", slip, 1e-100, 1e6)
-        if not (self.seeds or self.shuffled):  # otherwise each lifetime has its own projector, which ties its words
-            frozen = self.slip != "auto"
-            theory = WordByWord(caveat=_MAY_BE_LOST if frozen else f"{_SHARED_NOISE}, and {_MAY_BE_LOST}")
-            self.traits = replace(self.traits, word_by_word=frozen, theory=theory)
+        self.traits = replace(self.traits, theory=self._theory())
+
+    def _theory(self) -> WordByWord | None:
+        if self.seeds or self.shuffled:  # each lifetime has its own projector, which ties its words together
+            return None
+        return WordByWord(caveat=f"{_SHARED_NOISE}, and {_MAY_BE_LOST}" if self.slip == "auto" else _MAY_BE_LOST)
 
     def reset(self, setting: Setting, rng: np.random.Generator) -> None:
         if setting.percepts is None:

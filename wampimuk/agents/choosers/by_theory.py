@@ -28,7 +28,7 @@ from wampimuk.worlds.world import World
 NO_MEDIAN_FOR_PAIRS = "theory=pairs gives the mix for a bound, and not the one with the least median time"
 
 _KINDS = "hearing", "pairs"
-_HEARINGS_A_SURVEY = 4
+_HEARINGS_A_SURVEY = 4  # a survey costs as much as thousands of trials
 
 
 class PlannedMix(fixed.FixedMix):
@@ -134,7 +134,7 @@ def planner(world: World, options: Options, learner: Any, theory: str | None = N
     """
     own = theory_of(learner)
     if theory is None:
-        theory = "pairs" if _waits_for_pairs(own, world, options) else "hearing"
+        theory = "pairs" if _waits_for_pairs(learner, world, options) else "hearing"
     if check_choice("theory", theory, _KINDS) == "pairs":
         return _pair_planner(world, options, learner)
     guide = _for_hearing(own)
@@ -143,20 +143,21 @@ def planner(world: World, options: Options, learner: Any, theory: str | None = N
     return Planner()
 
 
-def _waits_for_pairs(own: Theory | None, world: World, options: Options) -> bool:
+def _waits_for_pairs(learner: Any, world: World, options: Options) -> bool:
+    """On drawn scenes pairs save a tenth of the trials at most, too little to read a table of every pair for."""
+    own = theory_of(learner)
     if _eliminates_in_whole_scenes(own, world):
         return True
-    has_rivals = world.whole or options.scene_size > 1
-    return has_rivals and _has_curves(own, world, options) and pair_load(world, options.scene_size) <= 1
+    if not _has_curves(own, world, options) or pair_load(world, options.scene_size) > 1:
+        return False
+    keeps_few_candidates = has_associations(learner) and not isinstance(learner, TableLearner)
+    return world.whole or (options.scene_size > 1 and keeps_few_candidates)
 
 
 def _pair_planner(world: World, options: Options, learner: Any) -> PairPlanner:
-    """A survey costs thousands of trials, so it is made less often, and reads less, where that loses little."""
     pairs = pairs_of(world, options.scene_size, _hidden_from_pairs(world, options, learner))
-    keeps_every_pair = isinstance(learner, TableLearner)
-    shown = has_associations(learner) and (world.whole or not keeps_every_pair)
     hearings = 1 if _eliminates_in_whole_scenes(theory_of(learner), world) else _HEARINGS_A_SURVEY
-    return PairPlanner(pairs, shown, hearings)
+    return PairPlanner(pairs, has_associations(learner), hearings)
 
 
 def _hidden_from_pairs(world: World, options: Options, learner: Any) -> np.ndarray:

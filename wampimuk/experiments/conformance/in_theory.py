@@ -10,6 +10,9 @@ import numpy as np
 from wampimuk.base.errors import InputError
 from wampimuk.engine.lifetime import Lifetime
 from wampimuk.experiments.conformance.candidate import SCENE_SIZE, Broken, Candidate
+from wampimuk.experiments.conformance.in_experiments import it_verifies
+from wampimuk.experiments.conformance.in_lifetimes import it_is_steady
+from wampimuk.experiments.conformance.in_words import it_is_firm, it_is_word_by_word
 from wampimuk.learners.learnable import conditions_for, theory_of
 from wampimuk.worlds.options import Options
 
@@ -25,6 +28,8 @@ def check_theory(learner: Any) -> None:
             learner = copy.deepcopy(learner)
         candidate = Candidate(learner, learner)
         candidate.check(it_is_ideal, it_eliminates)
+        if candidate.traits.word_by_word:
+            candidate.check(it_is_word_by_word, it_is_steady, it_is_firm, it_verifies)
         try:
             candidate.check(it_takes_as_long_as_its_theory_says)
         except InputError as error:

@@ -71,7 +71,7 @@ def _word_by_word(job: Job, lifetime: SparseLifetime, runs: Sequence[int]) -> It
         observers: list[Any] = job.observers_of(run)
         driver.learner = job.learner
         lifetime.reset(stream(job.seed, run, TRIALS), stream(job.seed, run, LEARNER, job.learner_stream))
-        reach = limit
+        reach: float = limit
         while len(lifetime.open_words) and lifetime.trials < reach:
             lifetime.play(limit)
             if driver.finished and not job.fixed_length:
@@ -85,7 +85,7 @@ def _word_by_word(job: Job, lifetime: SparseLifetime, runs: Sequence[int]) -> It
         yield Outcome(
             "jump",
             time,
-            known=np.count_nonzero(acquired),
+            known=int(np.count_nonzero(acquired)),
             censored=not driver.finished,
             kept=[acquired for _ in job.keepers],
             readings=[each.from_known(curve, words) for each in observers],
