@@ -1,5 +1,6 @@
 """`demo`, `theory`, `plan`, `simulate` and `report`, as a user types them."""
 
+import base64
 import re
 import shlex
 import subprocess
@@ -102,7 +103,9 @@ def test_demo(cli, tmp_path, monkeypatch):
         stored = wampimuk.load_results(tmp_path / world)
         assert stored.settings["learner"] == learner
         assert stored.times("optimal").tolist() == printed["worlds"][world]["agents"]["optimal"]["times"]
-    findings = (tmp_path / "report.html").read_text().partition("</ol>")[0]
+    findings, _, evidence = (tmp_path / "report.html").read_text().partition("</ol>")
+    first_figure = base64.b64decode(re.search(r'base64,([^"]+)', evidence)[1])
+    assert first_figure == (tmp_path / "figures/cumulative-creatures.png").read_bytes()
     assert "<img" not in findings and findings.count("<li>") == 4
     assert f"took {printed['worlds']['sunlike']['agents']['passive']['median']:,.0f}" in findings
     assert f"{300 - printed['worlds']['rooms']['settings']['world']['learnable']} of 300" in findings

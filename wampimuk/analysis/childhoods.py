@@ -97,7 +97,7 @@ class Childhoods(Result):
                     own = words[words["agent"] == agent]
                     axes.scatter(own["frequency"], own["months"], 5, colour, alpha=0.5, linewidths=0, rasterized=True)
                 axes.set(xscale="log", yscale="log", xlabel="Word's frequency", ylabel="Age of acquisition (months)")
-                plots.legend(axes, plots.coloured(self.settings), None)
+                plots.legend(axes, plots.coloured(self.settings))
         if "wordbank" in self.tables:
             wordbank_section(page, self.tables["wordbank"])
         return page.write()
@@ -142,7 +142,7 @@ class Childhoods(Result):
             axes.plot(ages, known.mean(axis=1), color=colour, linewidth=1.2)
         axes.set(xlabel=f"Age ({unit})", ylabel="Words known", xlim=(0, None), ylim=(0, None))
         axes.locator_params("x", integer=True)
-        plots.legend(axes, plots.coloured(self.settings), None)
+        plots.legend(axes, plots.coloured(self.settings))
 
 
 def _age(months: float) -> str:

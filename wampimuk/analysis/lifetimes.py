@@ -9,6 +9,7 @@ from wampimuk.analysis import statistics
 from wampimuk.analysis.result import Result
 from wampimuk.base.errors import InputError, check_choice
 from wampimuk.theories.distribution import LearningTime
+from wampimuk.theories.floor import Floor
 from wampimuk.theories.stored import TabulatedTime, restored
 
 GUESSES = {"first_guess": "right", "first_guess_control": "control", "first_guess_chance": "chance"}
@@ -58,7 +59,7 @@ class Lifetimes(Result):
 
     @property
     def theory_applies(self) -> bool:
-        """Whether `ideal` predicts these times. For other learners it is a bound: none learns a word unheard."""
+        """Whether `ideal` predicts these times. If not, no learner is quicker than it under the same mix."""
         settings = self.settings
         is_ideal = settings.get("ideal", settings["learner"] == "fast")
         return bool(is_ideal or "theory_times" in settings or restored(settings))
@@ -77,17 +78,19 @@ class Lifetimes(Result):
             return {agent: time_from(self.rows("marginals", agent)) for agent in fixed}
         return {agent: LearningTime(self.counted_marginal(agent), options["coverage"]) for agent in fixed}
 
-    @cached_property
-    def theory_medians(self) -> dict[str, int]:
-        """The median time of each agent for which theory predicts it, and does not only bound it."""
-        return {agent: time.quantile(0.5) for agent, time in self.ideal.items()} if self.theory_applies else {}
+    @property
+    def theories(self) -> dict[str, LearningTime]:
+        """The time of each agent for which theory predicts it, and does not only bound it."""
+        return self.ideal if self.theory_applies else {}
 
     @cached_property
-    def alphas(self) -> dict[str, float]:
-        """For the memoryless reference to each of `ideal`: the measured chance that a first hearing succeeds."""
-        present = 1 - self.settings["options"]["absent"]
-        rows = zip(self.agents, self.first_guesses().get("first_guess", ()), strict=False)
-        return {agent: present * right for agent, right in rows if agent in self.ideal and right > 0}
+    def theory_medians(self) -> dict[str, int]:
+        return {agent: time.quantile(0.5) for agent, time in self.theories.items()}
+
+    @property
+    def floor(self) -> Floor | None:
+        """What no agent can beat. It is kept where it holds, if some agent is missing from `theories`."""
+        return Floor(**self.settings["floor"]) if "floor" in self.settings else None
 
     @property
     def same_limit(self) -> bool:

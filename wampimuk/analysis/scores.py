@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from wampimuk.analysis.printing import Block
-from wampimuk.analysis.reports.page import COLOURS, Page
+from wampimuk.analysis.reports.page import COLOURS, Page, ink
 from wampimuk.analysis.result import Result
 
 CAPTION = "Scores of the median time, with 95% intervals, on held-out seeds of generated worlds."
@@ -96,9 +96,9 @@ def _draw(axes: Any, found: Sequence[Evaluation], tasks: list[str], policies: li
         axes.plot([low, high], [place, place], color=colours[each.policy])
         axes.plot(score, place, "o" if score > least else "<", color=colours[each.policy], markersize=4, clip_on=False)
     for end in (0, 1):
-        axes.axvline(end, color="black", linewidth=0.6, zorder=0)
+        axes.axvline(end, color=ink(), linewidth=0.6, zorder=0)
     for row in range(1, len(tasks), 2):
-        axes.axhspan(row - 0.5, row + 0.5, color="0.95", zorder=-1)
+        axes.axhspan(row - 0.5, row + 0.5, color=ink(), alpha=0.06, linewidth=0, zorder=-1)
     axes.set_yticks(range(len(tasks)), tasks)
     axes.set(xlim=(least, None), ylim=(len(tasks) - 0.5, -0.5), xlabel="score")
-    legend(axes, list(colours.items()), None)
+    legend(axes, list(colours.items()))

@@ -7,11 +7,12 @@ and its median is the plain median with the censored ones ranked last.
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
+from scipy import optimize, special
 
 from wampimuk.theories.distribution import LearningTime
 
 _RESAMPLES = 4000
+_DEVIATIONS = 3.29  # standard errors each side of a 99.9% interval
 
 
 class Estimate(NamedTuple):
@@ -91,12 +92,17 @@ def _middles(samples: np.ndarray) -> np.ndarray:
     return np.sort(samples, axis=1)[:, [(count - 1) // 2, count // 2]]
 
 
+def leeway(theory: LearningTime) -> float:
+    """The factor by which a theory's times may be too long or too short, at 99.9%, if they were estimated."""
+    return float(np.exp(_DEVIATIONS * theory.error))
+
+
 def goodness_of_fit(times: np.ndarray, limit: float, theory: LearningTime) -> tuple[float, float]:
     """Kolmogorov and Smirnov's distance between simulated times and theory, and its p-value.
 
     Each time T is replaced by a sum of T unit exponentials, whose distribution is continuous and known exactly, so the
     test leans on no approximation of T's own. With censoring only the part under the limit is compared, which makes
-    the p-value conservative.
+    the p-value conservative. So does a theory's own error: its times are stretched to fit, within their `leeway`.
     """
     from scipy import stats  # slow to import, and a sweep's workers never need it
 
@@ -106,8 +112,15 @@ def goodness_of_fit(times: np.ndarray, limit: float, theory: LearningTime) -> tu
         end = stats.gamma.ppf(1e-3 / len(times), limit + 1)  # a censored lifetime's clock is all but surely later
         clock = np.append(clock[clock < end], end)
     nodes = np.unique(np.quantile(clock, np.linspace(0, 1, 400), method="nearest"))
-    expected = np.array([theory.clock_cdf(time) for time in nodes])
     seen = clock if finished.all() else clock[:-1]
     before, after = (np.searchsorted(seen, nodes, side) / len(times) for side in ("left", "right"))
-    distance = float(max((after - expected).max(), (expected - before).max()))
+
+    def distance_at(stretch: float) -> float:
+        expected = np.array([theory.clock_cdf(time / stretch) for time in nodes])
+        return float(max((after - expected).max(), (expected - before).max()))
+
+    distance = distance_at(1)
+    if theory.error:
+        stretches = 1 / leeway(theory), leeway(theory)
+        distance = min(distance, float(optimize.minimize_scalar(distance_at, bounds=stretches).fun))
     return distance, float(stats.kstwo.sf(distance, len(times)))

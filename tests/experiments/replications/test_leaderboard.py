@@ -19,6 +19,7 @@ def test_every_agent_gets_the_figures_that_simulate_gives(small, cli, tmp_path, 
     rows = {row["name"]: row for row in board["rows"]}
     assert len(rows) == 1 + 3 * len(leaderboard.AGENTS)
     assert rows["permuted: floor"]["ours"] == 60
+    assert 54 < rows["permuted: floor"]["medians"]["0.9"] < rows["permuted: planner, 90%"]["ours"]
     for agent, coverage in (("passive", 1), ("curious", 1), ("online", 1), ("planner", 0.9), ("rl", 0.99)):
         row = rows[f"permuted: {agent}, {coverage:.0%}"]
         expected = wampimuk.simulate(SMALL, agent, runs=row["runs"], coverage=coverage).summary().iloc[0]

@@ -57,6 +57,6 @@ def draw(axes: Any, results: Lifetimes) -> None:
         means = mean_accuracy(results, agent)
         axes.fill_between(means.index, means["low"], means["high"], color=colour, alpha=0.2, linewidth=0)
         axes.plot(means.index, means["accuracy"], color=colour, linewidth=1.2)
-    axes.axhline(1 / results.settings["forced_choice"], color=ink(), linestyle=(0, (4, 2)), linewidth=1.3)
+    chance = axes.axhline(1 / results.settings["forced_choice"], color=ink(), linestyle=(0, (4, 2)), linewidth=1.3)
     axes.set(xscale="log", xlabel="Trials", ylabel="Forced-choice accuracy", ylim=(0, 1.03))
-    plots.legend(axes, plots.coloured(results.settings), "chance")
+    plots.legend(axes, plots.coloured(results.settings), {"chance": chance})

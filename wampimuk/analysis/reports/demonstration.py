@@ -8,7 +8,15 @@ from wampimuk.analysis.reports import plots
 from wampimuk.analysis.reports.first_guesses import growth_figure, guess_section
 from wampimuk.analysis.reports.page import Page
 from wampimuk.analysis.reports.simulation import INTRODUCTION, bounds_section
-from wampimuk.analysis.reports.summaries import describe, knowledge, medians_table, show_interval, show_ratio
+from wampimuk.analysis.reports.summaries import (
+    describe,
+    explain_lines,
+    knowledge,
+    medians_table,
+    show_interval,
+    show_ratio,
+    theory_methods,
+)
 from wampimuk.analysis.results import Results
 
 
@@ -19,12 +27,10 @@ def write_demo(studies: Sequence[Results], folder: Path) -> Path:
     page.paragraph(f"All four are from generated worlds, with 95% intervals. {INTRODUCTION}")
 
     page.heading("1 and 2. Theory, and choosing where")
-    caption = "The share of lifetimes that have finished. Further left is quicker. Theory exists for the fixed mixes."
-    for results in (sunlike, permuted):
-        page.paragraph(describe(results))
-        with page.figure(f"cumulative-{results.settings['world']['name']}", caption) as figure:
-            plots.cumulative(figure.subplots(), results)
-        page.table(*medians_table(results), knowledge(results))
+    _times_section(page, creatures)
+    _times_section(page, permuted)
+    page.paragraph(describe(sunlike))
+    page.table(*medians_table(sunlike), knowledge(sunlike))
 
     page.heading("3. Scenes in which things go together")
     page.paragraph(describe(rooms))
@@ -37,6 +43,14 @@ def write_demo(studies: Sequence[Results], folder: Path) -> Path:
     guess_section(page, creatures, "")
     page.paragraph("Each study's tables are in a folder beside this page, and `wampimuk report FOLDER` draws the rest.")
     return page.write()
+
+
+def _times_section(page: Page, results: Results) -> None:
+    page.paragraph(describe(results))
+    caption = f"The share of lifetimes that have finished. Further left is quicker. {explain_lines(results)}"
+    with page.figure(f"cumulative-{results.settings['world']['name'].partition(':')[0]}", caption) as figure:
+        plots.cumulative(figure.subplots(), results)
+    page.table(*medians_table(results), f"{knowledge(results)} {theory_methods(results)}")
 
 
 def _theory(results: Results) -> tuple[str, str]:

@@ -2,21 +2,29 @@
 
 import re
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from wampimuk.analysis.lifetimes import Lifetimes
-from wampimuk.analysis.reports.page import COLOURS, ink
-from wampimuk.theories.distribution import LearningTime, expected_vocabulary
+from wampimuk.analysis.reports.page import COLOURS
+from wampimuk.analysis.reports.summaries import has_exact_means
+from wampimuk.theories.distribution import LearningTime
+from wampimuk.theories.floor import Floor
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_THEORY: dict[str, Any] = {"linestyle": (0, (4, 2)), "linewidth": 1.3}
-_MEMORYLESS: dict[str, Any] = {"linestyle": (0, (1, 1.5)), "linewidth": 1.5}
+THEORY: dict[str, Any] = {"linestyle": (0, (3, 1.5)), "linewidth": 1.3, "zorder": 3}
+IDEAL: dict[str, Any] = {"linestyle": (0, (1, 1.5)), "linewidth": 1.5}
+FLOOR: dict[str, Any] = {"color": "0.5", "linestyle": (0, (6, 1.5, 1, 1.5)), "linewidth": 1.2}
+UNDER_THEORY: dict[str, Any] = {"linewidth": 4, "alpha": 0.4}
+"""For a simulated line, so that a theory of the same colour shows where it lies on top."""
+
+IDEAL_LABEL = "ideal learner, same mix"
+FLOOR_LABEL = "floor for any agent"
 
 
 def coloured(settings: dict[str, Any]) -> list[tuple[str, str]]:
@@ -24,43 +32,36 @@ def coloured(settings: dict[str, Any]) -> list[tuple[str, str]]:
     return list(zip(settings["agents"], cycle(COLOURS)))
 
 
-def _theory_label(results: Lifetimes) -> str:
-    if not results.theory_applies:
-        return "ideal learner (bound)"
-    return "theory (exact)" if all(each.exact for each in results.ideal.values()) else "theory (approximate)"
-
-
-def _ink(results: Lifetimes, colour: str) -> str:
-    """A prediction lies on the simulated line, where only black shows. A bound lies apart, and needs its colour."""
-    return ink() if results.theory_applies else colour
-
-
-def _span(results: Lifetimes, with_theory: bool) -> tuple[float, float]:
+def _span(results: Lifetimes, theories: Mapping[str, LearningTime]) -> tuple[float, float]:
     """The range of trials to show."""
     ends = [results.runs["trials"].min(), results.runs["trials"].max()]
-    if with_theory:
-        ends += [ideal.quantile(level) for ideal in results.ideal.values() for level in (0.005, 0.99)]
+    ends += [time.quantile(level) for time in theories.values() for level in (0.005, 0.99)]
+    if results.floor:
+        ends += [results.floor.trials[0], results.floor.median]
     return min(ends) / 1.08, max(ends) * 1.08
 
 
-def legend(
-    axes: "Axes",
-    entries: list[tuple[str, str]],
-    dashed: str | None,
-    dotted: bool = False,
-    inks: Sequence[str] = (),
-    more: Mapping[str, Any] | None = None,
-) -> None:
-    """The dashed and dotted keys show each of the `inks` that such lines are drawn in."""
+def legend(axes: "Axes", entries: list[tuple[str, str]], more: Mapping[str, Any] | None = None) -> None:
+    """A key for each name and colour, and then `more`, which has lines that are drawn already."""
     from matplotlib.lines import Line2D
 
     keys: dict[str, Any] = {name: Line2D([], [], color=colour, linewidth=2) for name, colour in entries}
-    for label, style in ((dashed, _THEORY), ("memoryless reference" * dotted, _MEMORYLESS)):
-        if label:
-            keys[label] = tuple(
-                Line2D([], [], color=each, **style) for each in list(dict.fromkeys(inks or [ink()]))[:3]
-            )
     side_legend(axes, keys | dict(more or {}))
+
+
+def _add_key(keys: dict[str, Any], label: str, drawn: Any) -> None:
+    """One key shows the first few colours that its kind of line is drawn in."""
+    keys[label] = (*keys.get(label, ()), drawn)[:3]
+
+
+def _simulated(results: Lifetimes, agent: str) -> dict[str, Any]:
+    """The style of the agent's own line."""
+    return UNDER_THEORY if agent in results.theories else {"linewidth": 2}
+
+
+def _theory(results: Lifetimes, accuracy: str) -> tuple[str, dict[str, Any]]:
+    """The label and the style of a line from `results.ideal`."""
+    return (f"theory ({accuracy})", THEORY) if results.theory_applies else (IDEAL_LABEL, IDEAL)
 
 
 def folded(name: str, width: int) -> str:
@@ -92,13 +93,9 @@ def side_legend(axes: "Axes", keys: Mapping[str, Any]) -> None:
         text.set_parse_math(False)
 
 
-def _inks(results: Lifetimes) -> list[str]:
-    return [_ink(results, colour) for agent, colour in coloured(results.settings) if agent in results.ideal]
-
-
 def distributions(axes: "Axes", results: Lifetimes) -> None:
     """Histograms in outline on a logarithmic axis, scaled so that each bar's area is its share of the lifetimes."""
-    inks = []
+    keys: dict[str, Any] = {}
     for agent, colour in coloured(results.settings):
         times = results.times(agent)
         done = times[np.isfinite(times)]
@@ -106,15 +103,20 @@ def distributions(axes: "Axes", results: Lifetimes) -> None:
             bars = int(np.clip(1.7 * np.cbrt(len(done)), 4, 30))
             edges = _whole_edges(done.min(), done.max(), bars)
             heights = np.histogram(done, edges)[0] / len(times) / np.diff(np.log10(edges))
-            axes.stairs(heights, edges, color=colour, linewidth=1.3)
-        if results.theory_applies and (ideal := results.ideal.get(agent)):
-            edges = _whole_edges(ideal.quantile(0.0005), ideal.quantile(0.9995), 80)
-            density = np.diff([ideal.cdf(edge) for edge in edges]) / np.diff(np.log10(edges))
-            axes.plot(np.sqrt(edges[1:] * edges[:-1]), density, color=colour, **_THEORY)
-            inks.append(colour)
-    axes.set(xscale="log", xlim=_span(results, bool(inks)), xlabel="Learning time (trials)", ylim=(0, None))
+            style = (
+                {"linewidth": 2.5, "alpha": UNDER_THEORY["alpha"]} if agent in results.theories else {"linewidth": 1.3}
+            )
+            axes.stairs(heights, edges, color=colour, **style)
+        if time := results.theories.get(agent):
+            edges = _whole_edges(time.quantile(0.0005), time.quantile(0.9995), 80)
+            density = np.diff([time.cdf(edge) for edge in edges]) / np.diff(np.log10(edges))
+            [line] = axes.plot(np.sqrt(edges[1:] * edges[:-1]), density, color=colour, **THEORY)
+            _add_key(keys, f"theory ({time.label})", line)
+    if results.floor:
+        keys["floor for any median"] = axes.axvline(results.floor.median, **FLOOR)
+    axes.set(xscale="log", xlim=_span(results, results.theories), xlabel="Learning time (trials)", ylim=(0, None))
     axes.set_ylabel("Share of lifetimes per\ntenfold range of trials")
-    legend(axes, coloured(results.settings), _theory_label(results) if inks else None, inks=inks)
+    legend(axes, coloured(results.settings), keys)
 
 
 def _whole_edges(low: float, high: float, bars: int) -> np.ndarray:
@@ -123,68 +125,74 @@ def _whole_edges(low: float, high: float, bars: int) -> np.ndarray:
 
 
 def cumulative(axes: "Axes", results: Lifetimes) -> None:
-    low, high = _span(results, True)
-    memoryless = _memoryless(results)
-    high = max([high, *(each.quantile(0.99) for each in memoryless.values())])
-    limit = results.runs["trials"].max()  # if any is censored
+    span = _span(results, results.ideal)
+    keys: dict[str, Any] = {}
     for agent, colour in coloured(results.settings):
-        _finished(axes, results, agent, colour, low, high, width=2.2)
-        for time, line in ((results.ideal.get(agent), _THEORY), (memoryless.get(agent), _MEMORYLESS)):
-            if time:
-                grid = _whole_edges(time.quantile(0.0005), time.quantile(0.9995), 100) + 0.5
-                style = "steps-post" if len(grid) < 60 else "default"
-                axes.plot(grid, [time.cdf(t) for t in grid], color=_ink(results, colour), drawstyle=style, **line)
-    censored = results.runs["censored"].any() and results.same_limit
-    more = {"censored here": axes.axvline(limit, color="grey", linewidth=0.8)} if censored else {}
-    axes.set(xscale="log", xlim=(low, high), ylim=(-0.02, 1.02), xlabel="Trials", ylabel="Share of lifetimes finished")
-    dashed = _theory_label(results) if results.ideal else None
-    legend(axes, coloured(results.settings), dashed, bool(memoryless), _inks(results), more)
+        _finished(axes, results, agent, span, color=colour, **_simulated(results, agent))
+        if time := results.ideal.get(agent):
+            grid = _whole_edges(time.quantile(0.0005), time.quantile(0.9995), 100) + 0.5
+            steps = "steps-post" if len(grid) < 60 else "default"
+            label, style = _theory(results, time.label)
+            [line] = axes.plot(grid, [time.cdf(t) for t in grid], color=colour, drawstyle=steps, **style)
+            _add_key(keys, label, line)
+    if results.floor:
+        keys[FLOOR_LABEL] = _floor(axes, results.floor, span[0])
+    if results.runs["censored"].any() and results.same_limit:
+        keys["censored here"] = axes.axvline(results.runs["trials"].max(), color="grey", linewidth=0.8)
+    axes.set(xscale="log", xlim=span, ylim=(-0.02, 1.02), xlabel="Trials", ylabel="Share of lifetimes finished")
+    legend(axes, coloured(results.settings), keys)
 
 
 def pair_bounds(axes: "Axes", results: Lifetimes) -> None:
     """The lifetimes' cumulative shares, each over the band in which the theory of pairs puts it."""
+    floor = results.floor if len(results.pair_bounds) < len(results.agents) else None
     ends = [results.runs["trials"][~results.runs["censored"]], *results.pair_bounds.values()]
+    if floor:
+        ends.append(floor.trials[0])
     trials = np.concatenate([np.ravel(each) for each in ends])
-    span, bands = (trials.min() / 1.08, trials.max() * 1.08), []
+    span = trials.min() / 1.08, trials.max() * 1.08
+    keys: dict[str, Any] = {}
     for agent, colour in coloured(results.settings):
         if (band := results.pair_bounds.get(agent)) is not None:
-            bands.append(axes.fill_betweenx(band.index, band["lower"], band["upper"], color=colour, alpha=0.25, lw=0))
-        _finished(axes, results, agent, colour, *span, width=1.6)
+            drawn = axes.fill_betweenx(band.index, band["lower"], band["upper"], color=colour, alpha=0.25, lw=0)
+            _add_key(keys, "range in theory", drawn)
+        _finished(axes, results, agent, span, color=colour, linewidth=1.6)
+    if floor:
+        keys[FLOOR_LABEL] = _floor(axes, floor, span[0])
     axes.set(xscale="log", xlim=span, ylim=(-0.02, 1.02), xlabel="Trials", ylabel="Share of lifetimes finished")
-    legend(axes, coloured(results.settings), None, more={"bounds from theory": tuple(bands[:3])})
+    legend(axes, coloured(results.settings), keys)
 
 
-def _finished(axes: "Axes", results: Lifetimes, agent: str, colour: str, low: float, high: float, width: float) -> None:
+def _finished(axes: "Axes", results: Lifetimes, agent: str, span: tuple[float, float], **style: Any) -> None:
     times = results.times(agent)
     steps, counts = np.unique(times[np.isfinite(times)], return_counts=True)
     shares = np.concatenate([[0], np.cumsum(counts) / len(times)])
-    end = high if counts.sum() == len(times) else results.runs["trials"].max()
-    axes.step([low, *steps, end], [*shares, shares[-1]], where="post", color=colour, linewidth=width)
+    end = span[1] if counts.sum() == len(times) else results.runs["trials"].max()
+    axes.step([span[0], *steps, end], [*shares, shares[-1]], where="post", **style)
 
 
-def _memoryless(results: Lifetimes) -> dict[str, LearningTime]:
-    coverage = results.settings["options"]["coverage"]
-    return {
-        agent: LearningTime(alpha * p, coverage)
-        for agent, alpha in results.alphas.items()
-        if (p := results.counted_marginal(agent)) is not None
-    }
+def _floor(axes: "Axes", floor: Floor, left: float) -> Any:
+    """Shade where no agent's share of finished lifetimes can be, and return the line at its edge."""
+    axes.fill_betweenx(floor.shares, left, floor.trials, color=FLOOR["color"], alpha=0.15, linewidth=0)
+    return axes.plot(floor.trials, floor.shares, **FLOOR)[0]
 
 
 def vocabulary(axes: "Axes", results: Lifetimes) -> None:
     words = results.settings["world"].get("learnable", results.settings["world"]["words"])
+    keys: dict[str, Any] = {}
     for agent, colour in coloured(results.settings):
         curves = results.readings("curves", agent)
         trials = curves.index.to_numpy()
-        axes.fill_between(trials, *np.quantile(curves, [0.05, 0.95], axis=1), color=colour, alpha=0.2, linewidth=0)
-        axes.plot(trials, curves.mean(axis=1), color=colour, linewidth=2.2)
-        if agent in results.ideal and (p := results.counted_marginal(agent)) is not None:
-            axes.plot(trials, results.ideal[agent].expected_known(trials), color=_ink(results, colour), **_THEORY)
-            if alpha := results.alphas.get(agent):
-                axes.plot(trials, expected_vocabulary(alpha * p, trials), color=_ink(results, colour), **_MEMORYLESS)
+        axes.fill_between(trials, *np.quantile(curves, [0.05, 0.95], axis=1), color=colour, alpha=0.15, linewidth=0)
+        axes.plot(trials, curves.mean(axis=1), color=colour, **_simulated(results, agent))
+        if time := results.ideal.get(agent):
+            label, style = _theory(results, "exact" if has_exact_means(time) else time.label)
+            [line] = axes.plot(trials, time.expected_known(trials), color=colour, **style)
+            _add_key(keys, label, line)
+    if results.floor:
+        [keys["most for any agent"]] = axes.plot(results.floor.after, results.floor.known, **FLOOR)
     axes.set(xscale="log", xlabel="Trials", ylabel="Words known", ylim=(0, 1.03 * words))
-    dashed = "theory (exact)" if results.theory_applies else "ideal learner (bound)"
-    legend(axes, coloured(results.settings), dashed if results.ideal else None, bool(results.alphas), _inks(results))
+    legend(axes, coloured(results.settings), keys)
 
 
 def marginals(axes: "Axes", results: Lifetimes) -> None:
@@ -193,7 +201,7 @@ def marginals(axes: "Axes", results: Lifetimes) -> None:
         if (p := results.counted_marginal(agent)) is not None:
             rank_frequency(axes, p, color=colour)
             entries.append((agent, colour))
-    legend(axes, entries, None)
+    legend(axes, entries)
 
 
 def rank_frequency(axes: "Axes", p: np.ndarray, **style: Any) -> None:

@@ -8,7 +8,16 @@ from wampimuk.analysis.reports import plots
 from wampimuk.analysis.reports.accuracy import accuracy_section
 from wampimuk.analysis.reports.first_guesses import guess_section
 from wampimuk.analysis.reports.page import Page
-from wampimuk.analysis.reports.summaries import bounds_table, describe, medians_table, paired_table, theory_table
+from wampimuk.analysis.reports.summaries import (
+    bounds_table,
+    describe,
+    explain_floor,
+    explain_lines,
+    medians_table,
+    paired_table,
+    theory_methods,
+    theory_table,
+)
 
 INTRODUCTION = (
     "A trial is one scene with one utterance, and a lifetime is one learner's run of trials from an empty lexicon. "
@@ -52,12 +61,15 @@ def medians_section(page: Page, results: Lifetimes) -> None:
     if "yoked" in results.tables:
         caption = "Median trials of the learner that chose, and of a partner that got the same trials without choosing."
         page.table(*paired_table(results), f"{caption} The 95% interval is from resampling pairs.")
-    if results.theory_applies and results.ideal:
-        page.table(
-            *theory_table(results),
+    if results.theories:
+        caption = (
             "Simulation against theory, which exists for agents that keep a fixed mix of situations. The goodness of "
-            "fit is a Kolmogorov-Smirnov test of the whole distribution: a very small p would mean that they disagree.",
+            "fit is a Kolmogorov-Smirnov test of the whole distribution: a very small p would mean that they disagree. "
+            f"{theory_methods(results)}"
         )
+        if any(theory.error for theory in results.theories.values()):
+            caption += " Both comparisons let the theory's times be out by as much as its own 99.9% interval."
+        page.table(*theory_table(results), caption)
 
 
 def bounds_section(page: Page, results: Lifetimes, prefix: str = "") -> None:
@@ -73,34 +85,23 @@ def bounds_section(page: Page, results: Lifetimes, prefix: str = "") -> None:
         "The share of lifetimes that have finished after each number of trials. For a fixed mix of situations, "
         "theory puts the true curve within the band of the same colour."
     )
+    if results.floor and len(results.pair_bounds) < len(results.agents):
+        caption += f" {explain_floor(results.floor.median)}"
     with page.figure(f"{prefix}pair-bounds", caption) as figure:
         plots.pair_bounds(figure.subplots(), results)
 
 
 def _times(page: Page, results: Lifetimes, prefix: str) -> None:
-    if not results.ideal:
-        dashed = " No theory is drawn: it needs a fixed mix of situations and one name a trial."
-    elif results.theory_applies:
-        dashed = " Dashed lines are theory, for the agents that keep a fixed mix."
-    else:
-        dashed = (
-            " Dashed lines are a bound, not a prediction: an ideal learner, for whom one hearing is enough, "
-            "under the fixed mix of the same colour."
-        )
-    if results.alphas:
-        chances = ", ".join(f"{alpha:.0%} for {agent}" for agent, alpha in results.alphas.items())
-        dashed += (
-            " Dotted lines are the memoryless reference: a learner whose every hearing succeeds as often as this one's "
-            f"first ({chances}) or else leaves no trace. It is neither a bound nor a prediction for a learner that "
-            "accumulates evidence."
-        )
+    lines = f" {explain_lines(results)}"
     censored = bool(results.runs["censored"].any())
 
     caption = "How learning times vary from one lifetime to the next. Further left is quicker."
     if censored:
         caption += " Censored lifetimes have no bar."
-    if results.theory_applies:
-        caption += dashed
+    if results.theories:
+        caption += " A dashed line is the theory for the agent of its colour."
+    if results.floor:
+        caption += f" {explain_floor(results.floor.median)}"
     with page.figure(f"{prefix}distributions", caption) as figure:
         plots.distributions(figure.subplots(), results)
 
@@ -109,7 +110,7 @@ def _times(page: Page, results: Lifetimes, prefix: str) -> None:
     )
     if censored and not results.same_limit:
         caption += " Some lifetimes ran out of trials early, so the true shares may be higher."
-    caption += dashed
+    caption += lines
     with page.figure(f"{prefix}cumulative", caption) as figure:
         plots.cumulative(figure.subplots(), results)
 
@@ -117,7 +118,7 @@ def _times(page: Page, results: Lifetimes, prefix: str) -> None:
         f"Vocabulary growth: the mean of {results.tables['curves']['run'].nunique():,} lifetimes, in a band "
         "that holds the middle 90% of them. Every one was played to each trial shown, past its goal if need be."
     )
-    with page.figure(f"{prefix}vocabulary", caption + dashed) as figure:
+    with page.figure(f"{prefix}vocabulary", caption + lines) as figure:
         plots.vocabulary(figure.subplots(), results)
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from wampimuk.analysis import statistics
 from wampimuk.analysis.lifetimes import Lifetimes
+from wampimuk.theories.distribution import LearningTime
 
 Table = tuple[list[str], list[list[Any]]]
 
@@ -112,8 +113,12 @@ def medians_table(results: Lifetimes) -> Table:
     if results.theory_medians:
         header.insert(2, "in theory")
         for agent, row in zip(results.agents, rows, strict=True):
-            row.insert(2, f"{results.theory_medians[agent]:,}" if agent in results.theory_medians else "-")
+            row.insert(2, _show_theory(results, agent) if agent in results.theories else "-")
     return header, rows
+
+
+def _show_theory(results: Lifetimes, agent: str) -> str:
+    return f"{results.theory_medians[agent]:,} ({results.theories[agent].label})"
 
 
 def paired_table(results: Lifetimes) -> Table:
@@ -156,22 +161,64 @@ def theory_table(results: Lifetimes) -> Table:
     """Simulation against theory, for the agents to which it applies."""
     limit = results.settings["options"]["max_trials"]
     rows = []
-    for agent, ideal in results.ideal.items():
+    for agent, theory in results.theories.items():
         times = results.times(agent)
         _, low, high = statistics.median(times, 0.999)
-        expected = ideal.quantile(0.5)
-        distance, p_value = statistics.goodness_of_fit(times, limit, ideal)
-        inside = "too few runs" if len(times) < 11 else "yes" if min(low, limit) <= expected <= high else "no"
+        leeway = statistics.leeway(theory)
+        inside = min(low, limit) / leeway <= results.theory_medians[agent] <= high * leeway
+        distance, p_value = statistics.goodness_of_fit(times, limit, theory)
         rows.append(
             [
                 agent,
-                f"{expected:,} ({'exact' if ideal.exact else 'approximate'})",
+                _show_theory(results, agent),
                 show_interval(low, high, limit),
-                inside,
-                f"{ideal.mean:,.1f}" if ideal.mean < 1000 else f"{ideal.mean:,.0f}",
+                "too few runs" if len(times) < 11 else "yes" if inside else "no",
+                f"{theory.mean:,.1f}" if theory.mean < 1000 else f"{theory.mean:,.0f}",
                 round(float(times.mean())) if np.isfinite(times).all() else "censored",
                 f"D = {distance:.3f}, " + (f"p = {p_value:.3f}" if p_value >= 0.001 else "p < 0.001"),
             ]
         )
     header = ["agent", "median in theory", "simulated median, 99.9% interval", "theory inside it"]
-    return [*header, "mean in theory (exact)", "simulated mean", "goodness of fit"], rows
+    mean = "mean in theory (exact)" if all(map(has_exact_means, results.theories.values())) else "mean in theory"
+    return [*header, mean, "simulated mean", "goodness of fit"], rows
+
+
+def has_exact_means(theory: LearningTime) -> bool:
+    """Whether its mean time and mean vocabulary are exact, as they can be where its quantiles are not."""
+    return theory.exact_moments and not theory.error
+
+
+def theory_methods(results: Lifetimes) -> str:
+    """How each agent's theory was worked out, and to what error."""
+    agents_by_method: dict[str, list[str]] = {}
+    for agent, theory in results.theories.items():
+        agents_by_method.setdefault(theory.method, []).append(agent)
+    sentences = [f"Theory for {', '.join(agents)}: {method}" for method, agents in agents_by_method.items()]
+    errors = [f"{100 * each.error:.2g}% for {agent}" for agent, each in results.theories.items() if each.error]
+    if errors:
+        sentences.append(f"The standard error of its median is {', '.join(errors)}.")
+    return " ".join(sentences)
+
+
+def explain_lines(results: Lifetimes) -> str:
+    """For the caption of a figure that draws theory and the floor."""
+    sentences = []
+    if results.theories:
+        sentences.append(
+            "A dashed line is the theory for the agent of its colour, whose own line is then wide and pale."
+        )
+    elif results.ideal:
+        sentences.append(
+            "A dotted line is the ideal learner, for whom one hearing is enough, under the fixed mix of its colour. "
+            "It limits only that agent: another may be quicker."
+        )
+    if results.floor:
+        sentences.append(explain_floor(results.floor.median))
+    return " ".join(sentences) or "No theory is drawn: it needs a fixed mix of situations and one name a trial."
+
+
+def explain_floor(median: int) -> str:
+    return (
+        "The grey line binds every agent, however it adapts, since a word must be heard to be known: no median is "
+        f"under {median:,} trials, except by the luck of a sample. The best agent may still be well short of it."
+    )

@@ -27,6 +27,7 @@ from wampimuk.experiments.results.stored import describe_world, keeping, package
 from wampimuk.experiments.results.tables import MANIFEST
 from wampimuk.experiments.simulate.first_guesses import FirstGuesses
 from wampimuk.experiments.simulate.fixed_mixes import mix_tables, theory_settings
+from wampimuk.experiments.simulate.floors import floor_settings
 from wampimuk.experiments.simulate.gathering import gather
 from wampimuk.experiments.simulate.job import ENGINES, Job
 from wampimuk.experiments.simulate.observers import Acquisitions, Curve, DrawnChoice, ForcedChoice, Keeper
@@ -136,6 +137,7 @@ def simulate(
             )
             stored["yoked"] = label(yoked)
         results = Results(stored, tables | fixed)
+        results.settings |= floor_settings(job, results)
         keep_results(results)
     return results
 

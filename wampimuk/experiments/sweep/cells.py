@@ -31,10 +31,10 @@ def fill(template: str, values: Mapping[str, Any]) -> str:
 
 
 def cell_theory(results: Results) -> dict[str, Any] | None:
-    """The ideal learner's median for a cell's one agent, if it keeps a fixed mix."""
+    """The median in theory for a cell's one agent, or else the ideal learner's, if it keeps a fixed mix."""
     if not (ideal := results.ideal.get(results.agents[0])):
         return None
-    kind = "bound" if not results.theory_applies else "exact" if ideal.exact else "approximate"
+    kind = ideal.label if results.theory_applies else "bound"
     return {"median": ideal.quantile(0.5), "kind": kind}
 
 
@@ -131,6 +131,7 @@ class SweptCells(Result):
                 least_median=results.least_median(results.agents[0]),
                 theory=float(theory.get("median", np.nan)),
                 theory_kind=theory.get("kind"),
+                floor=float(results.floor.median) if results.floor else np.nan,
             )
         return self._stack(frames)
 

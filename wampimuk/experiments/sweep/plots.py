@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from wampimuk.analysis.reports.page import COLOURS
+from wampimuk.analysis.reports.plots import FLOOR, FLOOR_LABEL, IDEAL, IDEAL_LABEL, THEORY, UNDER_THEORY
 from wampimuk.base.errors import InputError, check_choice
 from wampimuk.experiments.sweep.cells import NAMED, PLACEHOLDER, SweptCells, as_text, fill
 
@@ -21,10 +22,8 @@ _MEASURES = {"median": "Median learning time (trials)", "speed_up": "Speed-up", 
 _CENSORED = {"^": "censored: at least", "v": "censored: at most"}
 _HOLLOW: dict[str, Any] = {"fillstyle": "none", "linestyle": ""}
 _MARKERS = "osDpPhX"
-_IDEALS: dict[str, dict[str, Any]] = {
-    "theory": {"linestyle": (0, (4, 2)), "marker": "x", "markersize": 8},
-    "ideal learner (bound)": {"linestyle": ":", "marker": "_", "markersize": 8},
-}
+_THEORY = THEORY | {"marker": "x", "markersize": 8}
+_IDEAL = IDEAL | {"marker": "_", "markersize": 8}
 
 Line = list[tuple[Any, dict[str, Any]]]  # the setting's value, and that cell's row of the summary
 
@@ -148,7 +147,7 @@ def draw(panels: list["Axes"], grid: Grid, measure: str) -> None:
     from matplotlib.legend_handler import HandlerTuple
     from matplotlib.lines import Line2D
 
-    ideals: dict[str, dict[str, None]] = {}  # the colours that each is drawn in
+    theories: dict[str, dict[str, Any]] = {}  # by its label, a line of each colour that it is drawn in
     marks: set[str] = set()
     styles: dict[str, dict[str, Any]] = {
         name: {"color": COLOURS[k % len(COLOURS)], "marker": _MARKERS[k % len(_MARKERS)], "markersize": 4}
@@ -158,8 +157,12 @@ def draw(panels: list["Axes"], grid: Grid, measure: str) -> None:
         for name, line in lines.items():
             x, rows = _places(grid, line, list(grid.lines).index(name))
             marks |= _estimates(axes, x, rows, measure, styles[name], grid.numeric)
-            for drawn in _theory(axes, x, rows, styles[name]["color"], grid.numeric) if measure == "median" else ():
-                ideals.setdefault(drawn, {})[styles[name]["color"]] = None
+            if measure == "median":
+                colour = styles[name]["color"]
+                for label, drawn in _theory(axes, x, rows, colour, grid.numeric).items():
+                    theories.setdefault(label, {})[colour] = drawn
+        if measure == "median" and (floor := _floor(axes, grid, lines)):
+            theories[FLOOR_LABEL] = {FLOOR["color"]: floor}
         if measure == "speed_up":
             axes.axhline(1, color="grey", linewidth=0.8)
         axes.set_title(textwrap.fill(title, 84 // grid.shape[1], break_on_hyphens=False), fontsize=10, parse_math=False)
@@ -170,8 +173,8 @@ def draw(panels: list["Axes"], grid: Grid, measure: str) -> None:
     for axes in panels[:: grid.shape[1]]:
         axes.set_ylabel(_MEASURES[measure])
     entries: dict[str, Any] = {name: Line2D([], [], **style) for name, style in styles.items() if name}
-    for name in (name for name in _IDEALS if name in ideals):
-        entries[name] = tuple(Line2D([], [], color=colour, **_IDEALS[name]) for colour in list(ideals[name])[:3])
+    for label in sorted(theories, reverse=True):
+        entries[label] = tuple(theories[label].values())[:3]
     entries |= {
         name: Line2D([], [], color="grey", marker=mark, **_HOLLOW) for mark, name in _CENSORED.items() if mark in marks
     }
@@ -200,7 +203,11 @@ def _estimates(
     keys = (measure, f"{measure}_low", f"{measure}_high", "limit", "least_median")
     value, low, high, limit, least = (np.array([row[key] for row in rows], float) for key in keys)
     known = np.isfinite(value)
-    axes.plot(x, np.where(known, value, np.nan), linestyle="-" if joined else "", linewidth=1.2, **style)
+    points = np.where(known, value, np.nan)
+    if joined:
+        predicted = measure == "median" and any(_is_prediction(row) for row in rows)
+        axes.plot(x, points, color=style["color"], **(UNDER_THEORY if predicted else {"linewidth": 1.2}))
+    axes.plot(x, points, linestyle="", **style)
     bounds = {"^": (~known, least)} if measure == "median" else {}
     if measure == "median":
         high = np.minimum(high, limit)
@@ -213,16 +220,40 @@ def _estimates(
     return {mark for mark, (shown, _) in bounds.items() if shown.any()}
 
 
-def _theory(axes: "Axes", x: np.ndarray, rows: list[dict[str, Any]], colour: str, joined: bool) -> set[str]:
-    """Draw what theory there is, and return its entries in the legend."""
-    medians, drawn = np.array([row["theory"] for row in rows], float), set()
-    bound = np.array([row["theory_kind"] == "bound" for row in rows])
-    for (name, style), chosen in zip(_IDEALS.items(), (~bound, bound), strict=True):
+def _is_prediction(row: dict[str, Any]) -> bool:
+    return bool(np.isfinite(row["theory"])) and row["theory_kind"] != "bound"
+
+
+def _theory(axes: "Axes", x: np.ndarray, rows: list[dict[str, Any]], colour: str, joined: bool) -> dict[str, Any]:
+    """Draw what theory there is, and return its lines by their labels."""
+    medians = np.array([row["theory"] for row in rows], float)
+    predicted = np.array([_is_prediction(row) for row in rows])
+    kinds = sorted({row["theory_kind"] for row in rows if _is_prediction(row)})
+    drawn = {}
+    for label, style, chosen in (
+        (f"theory ({', '.join(kinds)})", _THEORY, predicted),
+        (IDEAL_LABEL, _IDEAL, ~predicted),
+    ):
         if np.isfinite(medians[chosen]).any():
             line = style if joined else style | {"linestyle": ""}
-            axes.plot(x, np.where(chosen, medians, np.nan), color=colour, linewidth=1, **line)
-            drawn.add(name)
+            [drawn[label]] = axes.plot(x, np.where(chosen, medians, np.nan), color=colour, **line)
     return drawn
+
+
+def _floor(axes: "Axes", grid: Grid, lines: dict[str, Line]) -> Any:
+    """Draw the floor wherever a cell has one, and return its line, if any. Each value has its cells' least."""
+    floors: dict[Any, float] = {}
+    for line in lines.values():
+        for value, row in line:
+            if np.isfinite(row["floor"]):
+                floors[value] = min(row["floor"], floors.get(value, np.inf))
+    if not floors:
+        return None
+    heights = np.array([floors.get(value, np.nan) for value in grid.values])
+    if grid.numeric:
+        return axes.plot(grid.values, heights, marker="_", **FLOOR)[0]
+    places = np.arange(len(heights))[:, None] + [-0.35, 0.35, np.nan]  # a level stretch at each name
+    return axes.plot(places.ravel(), heights.repeat(3), **FLOOR)[0]
 
 
 def _across(axes: "Axes", grid: Grid) -> None:

@@ -74,9 +74,10 @@ def write_sweep_report(sweep: SweptCells, folder: Path) -> Path:
     page.heading("Every cell")
     header, table = cells_table(sweep, rows[:_SHOWN_CELLS])
     caption = (
-        "Half of a cell's lifetimes finish within its median. Theory is the median of an ideal learner, for whom one "
-        "hearing is enough, and exists for a fixed mix of situations with one name a trial: it predicts the fast "
-        "learner, and is a lower bound for the others. A censored lifetime was stopped, and counts as longer."
+        "Half of a cell's lifetimes finish within its median. Theory exists for a fixed mix of situations with one "
+        "name a trial. Where the learner has none, a bound on that cell alone is given: the median of an ideal "
+        "learner, for whom one hearing is enough, under the same mix. A censored lifetime was stopped, and counts as "
+        "longer."
     )
     if len(rows) > _SHOWN_CELLS:
         caption += f" These are the first {_SHOWN_CELLS:,} cells."
@@ -100,14 +101,19 @@ def _section(page: Page, sweep: SweptCells, rows: list[dict[str, Any]], key: str
     if not rows:
         return
     setting = key.replace("_", " ")
-    kinds = {row["theory_kind"] for row in rows}
+    kinds = {row["theory_kind"] for row in rows if math.isfinite(row["theory"])}
     censored = any(row["censored"] for row in rows)
     page.heading(f"By {setting}")
     caption = _TIME.format(setting=setting)
-    if kinds & {"exact", "approximate"}:
-        caption += " Dashed lines and crosses are theory."
+    if kinds - {"bound"}:
+        caption += " Dashed lines and crosses are the theory for the agent of their colour."
     if "bound" in kinds:
-        caption += " Dotted lines and dashes are a lower bound: an ideal learner under the same mix."
+        caption += (
+            " Dotted lines and dashes are the ideal learner under the fixed mix of their colour, which limits only "
+            "that agent."
+        )
+    if any(math.isfinite(row["floor"]) for row in rows):
+        caption += " The grey line is a floor under the median of any agent, however it adapts."
     if censored:
         caption += " A hollow triangle marks a median beyond the limit of trials."
     _figure(page, f"time-by-{key}", caption, plots.grid_of(sweep, rows, key, "median"), "median")

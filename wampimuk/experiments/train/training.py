@@ -30,6 +30,7 @@ from wampimuk.experiments.results.folders import CHECKPOINT, REPLACEMENT, Draw, 
 from wampimuk.experiments.results.identity import same_world
 from wampimuk.experiments.results.swapping import replacing, settle
 from wampimuk.experiments.simulate.engine_choice import run_job
+from wampimuk.experiments.simulate.floors import floor_for
 from wampimuk.experiments.simulate.job import Job
 from wampimuk.experiments.train.report import write_report
 from wampimuk.experiments.train.verdict import Sample, verdict
@@ -167,7 +168,8 @@ def train(
         for name in track(names, "judging", len(names), True):
             beats[name], verdicts[name] = judge.conclude(name, final)
         fresh = dict(zip(names, worlds.fresh, strict=True))
-        draw = partial(write_report, evaluations=table, recipe=recipe, fresh=fresh, verdicts=verdicts)
+        floors = {name: floor_for(Job(worlds.judged[name], None, made_learner, options, seed)) for name in names}
+        draw = partial(write_report, evaluations=table, recipe=recipe, fresh=fresh, verdicts=verdicts, floors=floors)
         return Training(out / FILE_NAME, trainer.steps, table, _finish(out, home, draw), beats, verdicts)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from wampimuk.analysis.reports.page import COLOURS, Page
+from wampimuk.analysis.reports.plots import FLOOR, FLOOR_LABEL
 from wampimuk.experiments.replications.leaderboard.allocation import FIRST_STAGE, GROUPS
 from wampimuk.experiments.replications.leaderboard.standings import COVERAGES, Entry, Standings
 
@@ -23,17 +24,17 @@ def write_report(folder: Path, boards: list[Standings], version: int, seed: int)
     for board in boards:
         page.heading(board.title)
         caption = (
-            "Median trials, with 95% intervals, which mean little with under ten runs. The floor bounds the mean of "
-            "any agent at full coverage; a median can lie a little under it."
+            "Median trials, with 95% intervals, which mean little with under ten runs. The floors bind any agent, "
+            "however it adapts. The first is for the mean, and a median can lie a little under it."
         )
         page.table(*board.table(), caption)
         entries = sorted(board.entries, key=lambda each: each.cells[1].median.value)
         caption = (
             "The same medians and intervals. Further left is quicker. An arrowhead means that most lifetimes were "
-            "stopped unfinished there."
+            "stopped unfinished there. Each upright line is the floor under any median at the coverage of its colour."
         )
         with page.figure(f"{board.name}-medians", caption, (7.5, 1.4 + 0.33 * len(entries))) as figure:
-            _medians(figure, entries, board.floor)
+            _medians(figure, entries, board.median_floors)
         caption = (
             "Where each agent spends its trials as one lifetime goes on, until it knows every word. Situations are "
             "ranked by how many different words they hold, and then by how evenly they use them. A fixed mix is drawn "
@@ -45,7 +46,7 @@ def write_report(folder: Path, boards: list[Standings], version: int, seed: int)
     return page.write()
 
 
-def _medians(figure: Any, entries: list[Entry], floor: float) -> None:
+def _medians(figure: Any, entries: list[Entry], floors: dict[float, int]) -> None:
     axes, places = figure.subplots(), np.arange(len(entries))
     for coverage, colour, marker, shift in zip(COVERAGES, COLOURS, "^so", (-0.18, 0, 0.18), strict=False):
         cells = [each.cells[coverage] for each in entries]
@@ -54,10 +55,11 @@ def _medians(figure: Any, entries: list[Entry], floor: float) -> None:
         axes.hlines(places + shift, low, high, color=colour)
         axes.plot(value[done], places[done] + shift, marker, color=colour, markersize=4, label=f"{coverage:.0%}")
         axes.plot(value[~done], places[~done] + shift, ">", color=colour, fillstyle="none")
-    axes.axvline(floor, color="grey", linestyle=":", label="floor at 100%")
+        axes.axvline(floors[coverage], **FLOOR | {"color": colour})
+    axes.plot([], [], label=FLOOR_LABEL, **FLOOR)
     axes.set(xscale="log", xlabel="median trials", ylim=(len(entries) - 0.5, -0.5))
     axes.set_yticks(places, [each.agent for each in entries])
-    axes.grid(axis="y", color="#EEEEEE")
+    axes.grid(axis="y", color="grey", alpha=0.15)
     figure.legend(loc="outside upper center", ncols=4)
 
 

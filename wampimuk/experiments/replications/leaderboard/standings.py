@@ -14,6 +14,7 @@ from wampimuk.analysis import statistics
 from wampimuk.analysis.reports.summaries import Table, show_interval, show_trials
 from wampimuk.experiments.replications.leaderboard.allocation import Allocation, AllocationRecorder, fixed_allocation
 from wampimuk.experiments.simulate.engine_choice import run_job
+from wampimuk.experiments.simulate.floors import floor_for
 from wampimuk.experiments.simulate.job import Job
 from wampimuk.learners.fast import Fast
 from wampimuk.theories.closed_forms import floor
@@ -89,6 +90,12 @@ class Standings:
         return max(self.world.derived(floor), len(self.world.words))
 
     @property
+    def median_floors(self) -> dict[float, int]:
+        """For each coverage, what no agent's median is under."""
+        floors = {each: floor_for(Job(self.world, None, Fast(), Options(coverage=each), 0)) for each in COVERAGES}
+        return {coverage: found.median for coverage, found in floors.items() if found}
+
+    @property
     def title(self) -> str:
         world, origin = self.world, "generated" if self.world.generated else "real data"
         return f"{self.name} ({origin}; {len(world.words):,} words, {len(world.situations):,} situations)"
@@ -100,12 +107,14 @@ class Standings:
             for each in sorted(self.entries, key=lambda each: each.cells[1].median.value)
         ]
         header = ["agent", "knows", *(f"{coverage:.0%} of the words" for coverage in COVERAGES), "runs"]
-        return header, [["floor under any mean", "", "", "", f"{self.floor:,.0f}", ""], *rows]
+        under_mean = ["floor under any mean", "", "", "", f"{self.floor:,.0f}", ""]
+        under_median = ["floor under any median", "", *(f"{each:,}" for each in self.median_floors.values()), ""]
+        return header, [under_mean, under_median, *rows]
 
     def rows(self) -> Iterator[dict[str, Any]]:
         """For JSON. The paper gives no such medians."""
         shared = {"paper": None, "world": self.name}
-        yield {"name": f"{self.name}: floor", "ours": self.floor, **shared}
+        yield {"name": f"{self.name}: floor", "ours": self.floor, **shared, "medians": self.median_floors}
         for each in self.entries:
             for coverage, cell in each.cells.items():
                 yield {
