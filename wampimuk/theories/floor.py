@@ -190,7 +190,7 @@ def _most_known(rates: csr_array, trials: np.ndarray) -> np.ndarray:
     words = rates.shape[0]
     most = np.minimum(expected_vocabulary(_best_rates(rates), trials), trials)
     if _can_price(rates):
-        spares = words * np.array([0.8, 0.6, 0.45, 0.3, 0.2, 0.1, 0.03])
+        spares = words * special.expit(np.linspace(-4, 4, 33))
         for prices in _prices(rates, np.ones((len(spares), words)), spares):
             most = np.minimum(most, np.interp(trials, np.append(0, np.sort(prices).cumsum()), np.arange(words + 1)))
     return most

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 THEORY: dict[str, Any] = {"linestyle": (0, (3, 1.5)), "linewidth": 1.3, "zorder": 3}
 IDEAL: dict[str, Any] = {"linestyle": (0, (1, 1.5)), "linewidth": 1.5}
 FLOOR: dict[str, Any] = {"color": "0.5", "linestyle": (0, (6, 1.5, 1, 1.5)), "linewidth": 1.2}
-UNDER_THEORY: dict[str, Any] = {"linewidth": 4, "alpha": 0.4}
+UNDER_THEORY: dict[str, Any] = {"linewidth": 4, "alpha": 0.45}
 """For a simulated line, so that a theory of the same colour shows where it lies on top."""
 
 IDEAL_LABEL = "ideal learner, same mix"
@@ -88,7 +88,7 @@ def side_legend(axes: "Axes", keys: Mapping[str, Any]) -> None:
     place: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1.01, 1)}
     if axes.figure.bbox.width < 5 * axes.figure.dpi:
         place = {"loc": "lower left", "bbox_to_anchor": (0, 1), "ncols": 2, "borderaxespad": 0.2, "columnspacing": 1}
-    drawn = axes.legend(keys.values(), labels, handler_map={tuple: HandlerTuple(None, 0.2)}, handlelength=2.6, **place)
+    drawn = axes.legend(keys.values(), labels, handler_map={tuple: HandlerTuple(None, 0.2)}, handlelength=2.1, **place)
     for text in drawn.get_texts():
         text.set_parse_math(False)
 

@@ -165,7 +165,9 @@ def draw(panels: list["Axes"], grid: Grid, measure: str) -> None:
             theories[FLOOR_LABEL] = {FLOOR["color"]: floor}
         if measure == "speed_up":
             axes.axhline(1, color="grey", linewidth=0.8)
-        axes.set_title(textwrap.fill(title, 84 // grid.shape[1], break_on_hyphens=False), fontsize=10, parse_math=False)
+        axes.set_title(
+            textwrap.fill(title, 84 // grid.shape[1], break_on_hyphens=False), fontsize="medium", parse_math=False
+        )
         low, high = axes.dataLim.intervaly
         axes.update_datalim([(0, low / 1.03), (0, high * 1.03)], updatex=False)  # a level line needs room too
         axes.set(**({"ylim": (0, 1.03)} if measure == "accuracy" else {"yscale": "log"}))
@@ -180,7 +182,9 @@ def draw(panels: list["Axes"], grid: Grid, measure: str) -> None:
     }
     if entries:
         figure = panels[0].figure
-        columns = max(1, min(5, int(16 * figure.bbox.width / figure.dpi) // (8 + max(map(len, entries)))))
+        inches = figure.bbox.width / figure.dpi
+        letters = int(inches * (20 if inches < 5 else 16))  # a narrow figure has smaller type
+        columns = max(1, min(5, letters // (8 + max(map(len, entries)))))
         names, alone = [textwrap.fill(name, 90) for name in entries], len(figure.axes) == len(panels)
         outside = alone and isinstance(figure.figure.get_layout_engine(), ConstrainedLayoutEngine)
         place: dict[str, Any] = {"loc": "outside upper center", "ncols": columns} if outside else {}
