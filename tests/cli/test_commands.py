@@ -107,7 +107,8 @@ def test_demo(cli, tmp_path, monkeypatch):
     first_figure = base64.b64decode(re.search(r'base64,([^"]+)', evidence)[1])
     assert first_figure == (tmp_path / "figures/cumulative-creatures.png").read_bytes()
     assert "<img" not in findings and findings.count("<li>") == 4
-    assert f"took {printed['worlds']['sunlike']['agents']['passive']['median']:,.0f}" in findings
+    assert f"about {printed['agents']['passive']['theory_median']:,} trials" in findings
+    assert f"took {printed['agents']['passive']['median']:,.0f}" in findings
     assert f"{300 - printed['worlds']['rooms']['settings']['world']['learnable']} of 300" in findings
     assert printed["growing"]["settings"]["learner"] == "crossmodal:retrain=true"
     assert (tmp_path / "report.html").read_text().count("<img") == len(list(tmp_path.glob("figures/*.pdf"))) >= 5

@@ -11,11 +11,15 @@ from wampimuk.experiments.results.several import side_by_side
 from wampimuk.experiments.simulate.simulation import simulate
 
 _RUNS = 40
-_CHOOSERS = {"agents": ["passive", "optimal", "online", "rl"], "observe": "informed"}
 _CREATURES = {"world": "creatures:projector=ridge", "scene_size": 5, "coverage": 0.9}  # ridge needs no torch
 _STUDIES: Mapping[str, Mapping[str, Any]] = {
-    "creatures": {**_CREATURES, **_CHOOSERS, "learner": "crossmodal"},
-    "permuted": {"world": "permuted", **_CHOOSERS},
+    "creatures": {
+        **_CREATURES,
+        "learner": "crossmodal",
+        "agents": ["passive", "optimal", "online", "rl"],
+        "observe": "informed",
+    },
+    "permuted": {"world": "permuted", "agents": ["passive", "optimal", "rl"], "observe": "informed"},
     "sunlike": {"world": "sunlike", "agents": ["passive", "optimal", "natural"]},
     "rooms": {
         "world": "rooms:seed=0",

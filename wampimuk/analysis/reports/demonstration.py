@@ -23,7 +23,7 @@ from wampimuk.analysis.results import Results
 def write_demo(studies: Sequence[Results], folder: Path) -> Path:
     creatures, permuted, sunlike, rooms, growing = studies
     page = Page(folder, "How long does it take to learn the words?")
-    page.findings([_theory(sunlike), _choosing(sunlike, permuted), _scenes(rooms), _growth(growing, creatures)])
+    page.findings([_theory(creatures), _choosing(sunlike, permuted), _scenes(rooms), _growth(growing, creatures)])
     page.paragraph(f"All four are from generated worlds, with 95% intervals. {INTRODUCTION}")
 
     page.heading("1 and 2. Theory, and choosing where")
@@ -56,8 +56,9 @@ def _times_section(page: Page, results: Results) -> None:
 def _theory(results: Results) -> tuple[str, str]:
     middle, low, high = statistics.median(results.times("passive"))
     return "Theory says how long it takes.", (
-        f"A learner who needs one hearing of each word, and goes everywhere alike, should know all "
-        f"{results.settings['world']['words']:,} after a median of {results.ideal['passive'].quantile(0.5):,} trials. "
+        f"A learner who matches each word's sentence to the looks of the objects in view, and goes everywhere alike, "
+        f"should know {results.settings['options']['coverage']:.0%} of {results.settings['world']['words']:,} words "
+        f"after a median of about {results.theory_medians['passive']:,} trials. "
         f"Simulated learners took {middle:,.0f} ({show_interval(low, high, results.least_median('passive'))})."
     )
 

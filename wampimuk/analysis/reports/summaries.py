@@ -189,12 +189,16 @@ def has_exact_means(theory: LearningTime) -> bool:
 
 
 def theory_methods(results: Lifetimes) -> str:
-    """How each agent's theory was worked out, and to what error."""
+    """How each agent's theory was worked out, and to what error, if its method does not say."""
     agents_by_method: dict[str, list[str]] = {}
     for agent, theory in results.theories.items():
         agents_by_method.setdefault(theory.method, []).append(agent)
     sentences = [f"Theory for {', '.join(agents)}: {method}" for method, agents in agents_by_method.items()]
-    errors = [f"{100 * each.error:.2g}% for {agent}" for agent, each in results.theories.items() if each.error]
+    errors = [
+        f"{theory.error:.1%} for {agent}"
+        for agent, theory in results.theories.items()
+        if theory.error and "standard error" not in theory.method
+    ]
     if errors:
         sentences.append(f"The standard error of its median is {', '.join(errors)}.")
     return " ".join(sentences)
@@ -220,5 +224,5 @@ def explain_lines(results: Lifetimes) -> str:
 def explain_floor(median: int) -> str:
     return (
         "The grey line binds every agent, however it adapts, since a word must be heard to be known: no median is "
-        f"under {median:,} trials, except by the luck of a sample. The best agent may still be well short of it."
+        f"under {median:,} trials, except by the luck of a sample. Even the best agent may take much longer."
     )
