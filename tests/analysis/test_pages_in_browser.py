@@ -45,7 +45,7 @@ def test_a_simulation_shows_names_as_text(tmp_path, table, lettering, request):
 def test_a_sweep_shows_names_as_text(tmp_path, table, lettering, request):
     worlds = [replace(wampimuk.load_world(table), name=name) for name in NAMES]
     wampimuk.sweep(world=worlds, agent=["passive", "optimal"], coverage=[0.5, 1], runs=20, out=tmp_path / "out")
-    assert {*NAMES, "theory", "Speed-up"} <= lettering
+    assert {*NAMES, "theory (exact)", "Speed-up"} <= lettering
     text = request.getfixturevalue("browser")(tmp_path / "out/report.html")
     assert all(f"\n{name}\t" in text for name in NAMES)
     assert "Speed-up over passive against coverage" in text

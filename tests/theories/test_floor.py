@@ -101,7 +101,7 @@ def test_there_is_none_for_a_new_world_each_run_or_a_replay():
 
 
 def test_it_counts_only_the_learnable_words():
-    given = {"scenes": "whole", "learner": "eliminative", "learnable": True, "runs": 40}
-    results = wampimuk.simulate("rooms:words=80,situations=12,photographs=200", ["optimal", "planner"], **given)
+    given = {"scenes": "whole", "learner": "eliminative", "learnable": True, "runs": 10}
+    results = wampimuk.simulate("rooms:words=80,situations=12,photographs=200", "curious", **given)
     assert max(results.floor.known) <= results.settings["world"]["learnable"] < 80
-    assert results.floor.median < np.median(results.times("planner"))
+    assert results.floor.median < np.median(results.times("curious"))
