@@ -239,7 +239,7 @@ def _theory(axes: "Axes", x: np.ndarray, rows: list[dict[str, Any]], colour: str
         (IDEAL_LABEL, _IDEAL, ~predicted),
     ):
         if np.isfinite(medians[chosen]).any():
-            line = style if joined else style | {"linestyle": ""}
+            line: dict[str, Any] = style if joined else style | {"linestyle": ""}
             [drawn[label]] = axes.plot(x, np.where(chosen, medians, np.nan), color=colour, **line)
     return drawn
 

@@ -65,6 +65,7 @@ def _draw(axes: Any, rows: pd.DataFrame, floor: Floor | None) -> None:
     if floor:
         axes.axhline(floor.median, label=FLOOR_LABEL, **FLOOR)
     axes.set(xlabel="steps of training", ylabel="median trials", xlim=(0, None))
+    axes.locator_params("x", nbins=5)
     axes.xaxis.set_major_formatter("{x:,.0f}")
     if floor or rows["median"].notna().any():
         axes.set_yscale("log")
