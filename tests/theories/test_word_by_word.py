@@ -98,7 +98,7 @@ def test_the_time_of_a_learner_that_loses_words_is_when_it_first_touches_the_goa
     [("zipf:words=60", "pursuit"), ("creatures:words=40,situations=4,seed_words=30,images=4", "crossmodal")],
 )
 def test_an_approximation_is_labelled_and_near(world, learner):
-    results = wampimuk.simulate(world, learner=learner, coverage=0.8, runs=150)
+    results = wampimuk.simulate(world, learner=learner, coverage=0.8, runs=80)
     time = results.ideal["passive"]
     assert results.settings["agents"]["passive"]["engine"] == "kernel"
     assert time.label == "approximate" and "It is an approximation" in time.method

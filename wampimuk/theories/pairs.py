@@ -32,6 +32,10 @@ class Pairs(NamedTuple):
     situations: np.ndarray  # (cells,)
     chances: np.ndarray  # (cells,) P
 
+    def __deepcopy__(self, memo: dict[int, object]) -> "Pairs":
+        """They are large and never change, so copies of an agent share them."""
+        return self
+
     def rates(self, mix: np.ndarray) -> np.ndarray:
         """r(q). Nothing is subtracted, so a rate is 0 only if it truly is."""
         return _rates(self, mix)[0]
