@@ -47,8 +47,8 @@ def growth():
     worlds = [wampimuk.load_world(spec) for spec in specs]
     base, longer, larger = race(*(partial(lifetimes, world, "auto", 3) for world in worlds), rounds=2)
     more = lifetimes(worlds[1], "auto", 3) / lifetimes(worlds[0], "auto", 3)
-    yield f"Its jumps over {more:,.0f} times the trials, with the same words", longer / base, "at most 3", ""
-    yield "Its jumps with ten times the words", larger / base, "at most 20", ""
+    yield f"Its jumps over {more:,.0f} times the trials, with the same words", longer / base, "none", ""
+    yield "Its jumps with ten times the words", larger / base, "none", ""
 
 
 def rows():

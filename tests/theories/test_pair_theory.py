@@ -58,9 +58,10 @@ def test_scenes_of_one_object_give_the_ideal_learner_s_root():
 @pytest.mark.parametrize("coverage", [0.25, 0.75, 1])
 @pytest.mark.parametrize("epsilon", [0.02, 0.5, 0.9])
 def test_the_true_quantile_lies_between_the_bounds(coverage, epsilon):
-    found = theory(coverage=coverage, epsilon=epsilon)
+    found = theory(coverage=coverage, epsilon=epsilon, learnable=True)
     true = np.argmax(finished_by(whole_trials(HOUSE, [1 / 3] * 3), 4 * coverage) >= 1 - epsilon)
     assert found.lower <= true <= found.upper + 2 * (coverage == 1)
+    assert found.quantile == pytest.approx(true, rel=0.2, abs=1)
 
 
 def test_bounds_short_of_every_word_close_on_the_ideal_learner_s_time():
@@ -72,7 +73,7 @@ def test_bounds_short_of_every_word_close_on_the_ideal_learner_s_time():
 @pytest.mark.parametrize(("scenes", "size"), [("whole", 1), ("drawn", 3)])
 def test_the_plan_equals_the_programme_on_every_pair(scenes, size):
     world = wampimuk.load_world("rooms:words=40,situations=8,photographs=150,together=0.5", scenes=scenes)
-    found = wampimuk.plan(world, learner="eliminative", scene_size=size)
+    found = wampimuk.plan(world, learner="eliminative", scene_size=size, minimise="bound")
     hidden = [world.words.index(word) for word in theory(world, scene_size=size).hidden]
     pairs = pairs_of(world, size, np.array(sorted(hidden), int))
     rows = np.array([pairs.rates(corner) for corner in np.eye(8)]).T
@@ -103,14 +104,14 @@ def test_the_commands(cli):
 @pytest.mark.parametrize(
     ("command", "cause"),
     [
-        ("theory rooms --learner pursuit", "simulate pursuit"),
+        ("theory rooms --learner integrated", "simulate it"),
         ("plan rooms --learner eliminative:mutual_exclusivity=true", "no theory"),
-        ("plan rooms --learner eliminative --minimise median", "only for hearing"),
+        ("theory rooms --learner eliminative --agent optimal:theory=pairs,minimise=median", "for a bound"),
         ("theory rooms --learner eliminative --agent planner", "fixed mix"),
         ("theory rooms --learner eliminative --agent optimal:theory=pears", "did you mean 'pairs'"),
         ("theory rooms --learner eliminative --scenes whole --scene-size 3", "no scene_size"),
         ("theory rooms --learner eliminative --scenes whole --agent optimal:theory=hearing", "never finish"),
-        ("theory zipf --learner eliminative --scene-size 2", "limit is 20,000,000"),
+        ("plan zipf --learner eliminative --scene-size 2", "limit is 20,000,000"),
     ],
 )
 def test_refusals(refusal, command, cause):
@@ -125,6 +126,7 @@ def test_ade20k(real):
     assert (passive.learnable, passive.learnable_with_exclusivity) == (712, 2330)
     bounds = passive.lower, passive.upper, natural.lower, natural.upper
     assert bounds == pytest.approx((2.091e8, 2.659e8, 2.283e6, 2.659e6), rel=3e-4)
+    assert (passive.quantile, natural.quantile) == pytest.approx((2.1e8, 2.35e6), rel=0.07)
     results = wampimuk.simulate(world, agents, learner="eliminative", learnable=True, runs=100)
     for row in results.summary(0.99).itertuples():
         lower, upper = results.pair_bounds[row.agent].loc[0.5]

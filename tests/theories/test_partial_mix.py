@@ -62,7 +62,6 @@ def test_plan_gives_the_mix_and_simulation_bears_out_its_medians(cli, refusal):
         assert plan[key] == pytest.approx(median(world.marginal(mix), 95), rel=0.001)
     assert plan["median"] < 0.6 * plan["median_passive"] < 0.06 * plan["median_optimal"]
     assert "coverage must be" in refusal("plan", SMALL, "--coverage", 95)
-    assert "only for hearing" in refusal("plan", SMALL, "--coverage", 0.9, "--learner", "eliminative")
 
 
 def mix_of(agent, world=SMALL, **given):

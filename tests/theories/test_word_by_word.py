@@ -65,8 +65,8 @@ def test_the_chain_for_elimination_matches_inclusion_and_exclusion():
 def test_a_curve_is_averaged_over_the_binomial_and_the_poisson(trials):
     curves = shared_curve(iter(0.99 ** np.arange(10**4)), 3)
     p = np.array([1e-9, 0.3, 1.0])
-    assert curves.by_trial(p, trials) == pytest.approx((1 - 0.01 * p) ** trials, rel=1e-9, abs=1e-15)
-    assert curves.by_clock(p, trials) == pytest.approx(np.exp(-0.01 * p * trials), rel=1e-9, abs=1e-15)
+    assert curves.known_after(p, trials) == pytest.approx(1 - (1 - 0.01 * p) ** trials, abs=1e-12)
+    assert curves.unknown_at(p, trials) == pytest.approx(np.exp(-0.01 * p * trials), rel=1e-9, abs=1e-15)
 
 
 @pytest.mark.parametrize("learner", ["eliminative", "fazly"])

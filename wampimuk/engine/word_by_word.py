@@ -25,9 +25,6 @@ from wampimuk.worlds import identifiability
 from wampimuk.worlds.options import Options
 from wampimuk.worlds.world import World
 
-LIFETIMES = 1000
-"""The most that a theory is given."""
-
 _SMALLEST_BATCH = 256
 _FEWEST_HEARINGS = 256  # that a history gives a word which does not settle
 _PAST_THE_GOAL = 4  # a history covers this many times the trials of the longest lifetime so far
@@ -116,12 +113,11 @@ def _note_known(clock: np.ndarray, played_before: np.ndarray, known_after: np.nd
 class Listener:
     """Plays a copy of a learner for its theory, with random numbers that belong to no simulation.
 
-    It gives at most so many `lifetimes`, each of which covers the trial `horizon` at least.
+    Each lifetime covers the trial `horizon` at least, and they stop once they have taken `work` hearings.
     """
 
-    def __init__(self, learner: Any, lifetimes: int = LIFETIMES, horizon: float = 0, work: float = _WORK) -> None:
+    def __init__(self, learner: Any, horizon: float = 0, work: float = _WORK) -> None:
         self._learner = learner
-        self._lifetimes = min(lifetimes, LIFETIMES)
         self._horizon = horizon
         self._work = min(work, _WORK)
 
@@ -132,7 +128,7 @@ class Listener:
         trials_rng, learner_rng = np.random.default_rng(0).spawn(2)
         horizon = self._horizon
         work = self._work
-        for _ in range(self._lifetimes):
+        while work > 0:
             lifetime.reset(trials_rng, learner_rng)
             while not lifetime.driver.finished and lifetime.trials < limits.TRIALS and self._may_go_on(lifetime):
                 lifetime.play(math.inf)
@@ -143,8 +139,6 @@ class Listener:
             self._complete(lifetime, horizon)
             yield History(lifetime.changes(), lifetime.goal_trial)
             work -= lifetime.driver.trials
-            if work < 0:
-                return
 
     def _may_go_on(self, lifetime: SparseLifetime) -> bool:
         return len(lifetime.open_words) > 0 and lifetime.driver.trials < self._work / _LEAST_SHARE
@@ -169,6 +163,6 @@ def spare(learner: Any) -> Any:
     return learner
 
 
-def listening(learner: Any, world: World, options: Options, **effort: Any) -> Conditions:
-    """`conditions_for`, with a `Listener` that makes this effort."""
-    return replace(conditions_for(learner, world, options), listen=Listener(learner, **effort))
+def listening(learner: Any, world: World, options: Options) -> Conditions:
+    """`conditions_for`, with a `Listener` to play the learner."""
+    return replace(conditions_for(learner, world, options), listen=Listener(learner))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +11,8 @@ import numpy as np
 from wampimuk.base.errors import InputError
 from wampimuk.worlds.options import Options, words_needed
 from wampimuk.worlds.world import World
+
+LIFETIMES = 1000
 
 
 class Changes(NamedTuple):
@@ -43,10 +46,11 @@ class Conditions:
     options: Options
     hidden: np.ndarray  # the numbers of those words
     listen: Callable[["Conditions", np.ndarray, Settling], Iterator[History]] | None = None  # plays the learner
+    lifetimes: int = LIFETIMES  # the most that are worth drawing for an estimate
 
     def histories(self, mix: np.ndarray, settling: Settling) -> Iterator[History]:
         """Lifetimes of the learner itself, word by word, for as long as they can be afforded."""
-        return self.listen(self, mix, settling) if self.listen else iter(())
+        return islice(self.listen(self, mix, settling), self.lifetimes) if self.listen else iter(())
 
     @property
     def learnable(self) -> int:

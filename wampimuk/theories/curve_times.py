@@ -1,7 +1,8 @@
 """A learner's time to its goal, and its vocabulary on the way, from its hearing curves."""
 
 import math
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -19,17 +20,12 @@ class Basis(NamedTuple):
     error: float = 0.0
 
 
-class CurveTime(LearningTime):
-    """For words that stay known. On the Poisson clock the vocabulary is a sum of independent Bernoulli variables.
+class EstimatedTime(LearningTime):
+    """`known_chances` gives each word's chance of being known after a number of trials."""
 
-    `p` and `curves` are for the words that coverage counts.
-    """
-
-    def __init__(self, p: np.ndarray, curves: HearingCurves, goal: int, basis: Basis) -> None:
-        self._p = p
-        self._curves = curves
-        self._basis = basis
-        self._spare = len(p) - goal
+    def __init__(self, known_chances: Callable[[float], np.ndarray], goal: int, basis: Basis) -> None:
+        self._known_chances = known_chances
+        self._label = basis.label
         self.goal = goal
         self.least = goal
         self.exact = False
@@ -39,17 +35,30 @@ class CurveTime(LearningTime):
 
     @property
     def label(self) -> str:
-        return self._basis.label
+        return self._label
 
     def known_chances(self, trials: float) -> np.ndarray:
-        return 1 - self._curves.by_trial(self._p, trials)
+        return self._known_chances(trials)
+
+
+class CurveTime(EstimatedTime):
+    """For words that stay known. On the Poisson clock the vocabulary is a sum of independent Bernoulli variables.
+
+    `p` and `curves` are for the words that coverage counts.
+    """
+
+    def __init__(self, p: np.ndarray, curves: HearingCurves, goal: int, basis: Basis) -> None:
+        super().__init__(partial(curves.known_after, p), goal, basis)
+        self._p = p
+        self._curves = curves
+        self._spare = len(p) - goal
 
     def clock_cdf(self, time: float) -> float:
         """Given that it finishes: a curve that was estimated may stop just short of certainty."""
         return self._at_goal(time) / self._ever
 
     def _at_goal(self, time: float) -> float:
-        unknown = self._curves.by_clock(self._p, time)
+        unknown = self._curves.unknown_at(self._p, time)
         unknown = unknown[unknown > 1e-17]
         return few_enough(unknown, self._spare) if self._spare else float(np.prod(1 - unknown))
 
@@ -65,14 +74,16 @@ class CurveTime(LearningTime):
         return float(((2 * lengths + 200) / self._p[heard]).max())
 
 
-class SampledTime(CurveTime):
-    """For words that can be lost again. The goal may then be touched early, so the time is that of drawn lifetimes.
+class SampledTime(EstimatedTime):
+    """The distribution of some drawn lifetimes' `times`.
 
     Their logarithms are smoothed with a normal kernel of Silverman's width, and shrunk to keep their variance.
     """
 
-    def __init__(self, p: np.ndarray, curves: HearingCurves, goal: int, basis: Basis, times: np.ndarray) -> None:
-        super().__init__(p, curves, goal, basis)
+    def __init__(
+        self, known_chances: Callable[[float], np.ndarray], goal: int, basis: Basis, times: np.ndarray
+    ) -> None:
+        super().__init__(known_chances, goal, basis)
         self._times = times
         logs = np.log(times)
         smoothing = 1.06 * len(times) ** -0.2
@@ -92,3 +103,8 @@ class SampledTime(CurveTime):
     def _moments(self) -> tuple[float, float]:
         mean = float(self._times.mean())
         return mean, float(self._times.var()) + mean
+
+
+def median_error(times: np.ndarray) -> float:
+    """The standard error of some lifetimes' median, as a share of it, taking them as lognormal."""
+    return math.sqrt(math.pi / 2 / len(times)) * float(np.log(times).std(ddof=1))

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
 from wampimuk.base.compiled import compiled
 from wampimuk.theories.conditions import History
@@ -23,13 +24,13 @@ class HearingCurves(NamedTuple):
     def of(self, words: np.ndarray) -> "HearingCurves":
         return HearingCurves(self.unknown, self.start[words], self.end[words])
 
-    def by_clock(self, p: np.ndarray, time: float) -> np.ndarray:
+    def unknown_at(self, p: np.ndarray, time: float) -> np.ndarray:
         """Each word's chance of being unknown at a time on the Poisson clock, if it is heard at the rate p."""
         return _averaged(self, p, float(time), False)
 
-    def by_trial(self, p: np.ndarray, trials: float) -> np.ndarray:
-        """The same after exactly so many trials."""
-        return _averaged(self, p, float(trials), True)
+    def known_after(self, p: np.ndarray, trials: float) -> np.ndarray:
+        """Each word's chance of being known after exactly so many trials."""
+        return 1 - _averaged(self, p, float(trials), True)
 
     def moments(self) -> tuple[np.ndarray, np.ndarray]:
         """The mean and variance of the hearings that each word needs. The curves must lie end to end."""
@@ -57,6 +58,21 @@ def estimated_curves(histories: Sequence[History], words: int) -> HearingCurves:
     running = np.cumsum(np.bincount(start[changed] + hearings, signs, end[-1]))
     known = running - np.repeat(running[start], lengths)
     return HearingCurves(1 - known / len(histories), start, end)
+
+
+def curves_error(histories: Sequence[History], p: np.ndarray) -> float:
+    """The standard error, as a share, of the median time that these histories' curves give, if words stay known.
+
+    By the delta method it is that of the vocabulary at the median, over the vocabulary's slope in log time.
+    """
+    median = np.median([each.time for each in histories])
+    vocabularies = []
+    slopes = []
+    for (words, _, hearings, _), _ in histories:
+        expected = p[words] * median
+        vocabularies.append(special.gammainc(hearings, expected).sum())
+        slopes.append(np.exp(special.xlogy(hearings, expected) - expected - special.gammaln(hearings)).sum())
+    return float(np.std(vocabularies, ddof=1) / math.sqrt(len(histories)) / np.mean(slopes))
 
 
 @compiled

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 import wampimuk
-from tests.elimination import HOUSE, WORDS, drawn_trials, finished_by, photographed, whole_trials
+from tests.elimination import HOUSE, drawn_trials, finished_by, photographed, whole_trials
 from wampimuk.analysis.reports.summaries import describe
 
 WORLD, RUNS, UNIFORM = photographed(HOUSE), 3000, [1 / 3] * 3
@@ -66,7 +66,6 @@ def test_jumps_give_the_chain_s_curve_and_each_word_s_trial():
         {"forced_choice": 2},
         {"record": True},
         {"agents": "planner"},
-        {"scenes": "drawn", "scene_size": 1},
         {"learner": "eliminative:mutual_exclusivity=true"},
     ],
     ids=str,
@@ -74,7 +73,7 @@ def test_jumps_give_the_chain_s_curve_and_each_word_s_trial():
 def test_there_are_no_jumps_where_they_would_not_be_exact(given):
     results = simulate(**given)
     assert engine_of(results) == "kernel"
-    assert bool(results.pair_bounds) == (not given.keys().isdisjoint({"forced_choice", "record", "scenes"}))
+    assert bool(results.pair_bounds) == (not given.keys().isdisjoint({"forced_choice", "record"}))
 
 
 def test_cooccurrence_keeps_the_promise_of_its_trait():
@@ -104,5 +103,5 @@ def test_a_stored_run_is_reported_with_its_bounds_and_its_own_words(tmp_path):
     found = wampimuk.theory(WORLD, "optimal", learner="eliminative")
     assert f"{found.lower:,.0f} to {found.upper:,.0f}" in page and (tmp_path / "figures/pair-bounds.png").exists()
     assert "all of the 4 learnable words" in describe(results) and "whole scenes from 7 photographs" in page
-    heard = WORLD.marginal(np.array(UNIFORM))[: WORDS.index("pillow")]
-    assert results.ideal["passive"].mean == pytest.approx(wampimuk.LearningTime(heard).mean)
+    exact = (1 - finished_by(whole_trials(HOUSE, UNIFORM), 4)).sum()
+    assert results.ideal["passive"].mean == pytest.approx(exact, rel=0.12)

@@ -147,7 +147,9 @@ def test_a_recording_that_runs_out_is_not_taken_for_a_time():
     recorded = wampimuk.simulate(WORLD, runs=41, scene_size=3, coverage=0.9, record=True)
     for coverage in (0.65, 0.7, 0.75, 0.9):
         replayed = wampimuk.simulate(WORLD, learner="eliminative", replay=recorded, coverage=coverage)
-        true = wampimuk.simulate(WORLD, learner="eliminative", runs=41, scene_size=3, coverage=coverage)
+        true = wampimuk.simulate(
+            WORLD, learner="eliminative", runs=41, scene_size=3, coverage=coverage, engine="kernel"
+        )
         assert (replayed.runs["censored"] == (true.runs["trials"] > recorded.runs["trials"])).all()
         ours, theirs = replayed.summary().iloc[0], true.summary().iloc[0]
         assert ours["median"] in (theirs["median"], np.inf)

@@ -149,7 +149,8 @@ def test_signed_strengths_are_ordinary(shift, caplog):
 
 @pytest.mark.parametrize("table", [lambda self: self.counts + np.inf, lambda self: {"pairs": self.pairs}])
 def test_only_what_reads_strengths_needs_a_table_of_numbers(table, caplog):
-    assert run(learner=Tally(table), scene_size=3).runs.equals(run(learner="cooccurrence", scene_size=3).runs)
+    played = run(learner="cooccurrence", scene_size=3, engine="kernel")
+    assert run(learner=Tally(table), scene_size=3).runs.equals(played.runs)
     assert "taken on trust" in caplog.text
     with pytest.raises(wampimuk.InputError, match="of finite numbers"):
         run(learner=Tally(table), scene_size=3, forced_choice=2)

@@ -11,7 +11,7 @@ from wampimuk.experiments.simulate.job import Job
 from wampimuk.worlds.options import Options
 
 WORLD = "permuted:words=60,situations=3"
-WHOLE = "rooms:words=60,situations=5,photographs=150"
+WHOLE = "rooms:words=150,situations=5,photographs=600"
 
 
 class WinStay:
@@ -53,7 +53,7 @@ def lifetimes(world, learner, engine, runs, **options):
 )
 def test_jumps_agree_with_played_trials(learner, scenes, chatter):
     world = wampimuk.load_world(WHOLE if scenes == "whole" else WORLD, scenes=scenes)
-    options = {"coverage": 0.8, "learnable": True, "scene_size": 1 if world.whole else 3, "chatter": chatter}
+    options = {"coverage": 0.7, "learnable": True, "scene_size": 1 if world.whole else 3, "chatter": chatter}
     jumped, played = (np.log(lifetimes(world, learner, engine, 900, **options)) for engine in ("auto", "kernel"))
     error = np.sqrt((jumped.var() + played.var()) / 900)
     assert abs(jumped.mean() - played.mean()) < 3 * error < 0.04

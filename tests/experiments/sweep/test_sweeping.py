@@ -67,13 +67,13 @@ def test_a_sweep_can_record(study):
 
 
 def test_theory_is_given_where_it_applies(tmp_path):
-    settings = {"learner": ["fast", "eliminative"], "agent": ["passive", "online"], "labels": [1, 2], "scene_size": 2}
+    settings = {"learner": ["fast", "referential"], "agent": ["passive", "online"], "labels": [1, 2], "scene_size": 2}
     summary = wampimuk.sweep(world="uniform:words=3", runs=2, out=tmp_path, **settings).summary()
     known = summary[summary["theory"].notna()]
     # Three equally likely words are all heard in 4 trials with chance 4/9, and in 5 with chance 50/81.
     assert known[["learner", "agent", "labels", "theory", "theory_kind"]].to_numpy().tolist() == [
         ["fast", "passive", 1, 5, "exact"],
-        ["eliminative", "passive", 1, 5, "bound"],
+        ["referential", "passive", 1, 5, "bound"],
     ]
 
 

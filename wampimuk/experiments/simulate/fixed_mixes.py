@@ -1,16 +1,18 @@
 """What is known of a fixed mix before any lifetime: whether it can finish, and what theory says of it."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from wampimuk.engine.lifetime import curve_points
-from wampimuk.engine.word_by_word import listening
+from wampimuk.engine.word_by_word import Listener
 from wampimuk.experiments.simulate.gathering import stack
 from wampimuk.experiments.simulate.job import Job
 from wampimuk.learners.learnable import check_visits, conditions_for, theory_of
+from wampimuk.theories.conditions import LIFETIMES
 from wampimuk.theories.stored import description, tabulate
 
 _SHARES = (0.01, 0.05, 0.15, 0.3, 0.5, 0.7, 0.85, 0.95, 0.99)
@@ -62,10 +64,9 @@ def theory_settings(job: Job, mixes: Mapping[str, np.ndarray], runs: int) -> dic
     theory = job.theory
     if not (theory and job.world):
         return {}
-    lifetimes = _THEORY_LIFETIMES * runs
-    horizon = job.limit if job.fixed_length else 0
-    effort = {"lifetimes": lifetimes, "horizon": horizon, "work": lifetimes * job.limit}
-    conditions = listening(job.learner, job.world, job.options, **effort)
+    lifetimes = min(_THEORY_LIFETIMES * runs, LIFETIMES)
+    listener = Listener(job.learner, horizon=job.limit if job.fixed_length else 0, work=lifetimes * job.limit)
+    conditions = replace(conditions_for(job.learner, job.world, job.options), listen=listener, lifetimes=lifetimes)
     times = {}
     for name, mix in mixes.items():
         time = theory.time(conditions, mix)

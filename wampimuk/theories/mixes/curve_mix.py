@@ -45,6 +45,8 @@ def curve_mix(conditions: Conditions, settling: Settling, start: np.ndarray) -> 
     spare = max(len(words) - conditions.goal, 0) + _MEDIAN
     natural = world.uniform_mix if world.shares is None else world.shares
     mix = (1 - _KEPT) * start + _KEPT * (natural + world.uniform_mix) / 2
+    mix[world.by_word[words].sum(axis=0) == 0] = 0
+    mix /= mix.sum()
     best = start
     least = math.inf
     for left in reversed(range(_ROUNDS + 1)):
