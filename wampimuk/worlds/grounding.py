@@ -4,7 +4,7 @@ import hashlib
 import json
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -53,19 +53,38 @@ class Percepts:
     """All that a learner may look at. Images and sentences are in random order, so a row's number says nothing."""
 
     words: tuple[str, ...]  # how the words to learn are spelled
-    pictures: np.ndarray  # (images, side, side, 3) uint8 thumbnails
+    pictures: Any  # by a row of `images`, its uint8 thumbnail: an array, or something that cuts it out when asked
     images: np.ndarray  # (images, visual dimensions) float32
     texts: tuple[str, ...]
     sentences: np.ndarray  # (texts, text dimensions) float32: a word's vector is the sum of its sentences' so far
-    seed: Seed
+    vectors: np.ndarray  # (words, text dimensions) float32 unit rows: from all that is written of each word, or zeros
+    seed: Seed  # it has no words in a world of regions
     visual: "VisualSpace"  # from pixels to rows like those of `images`
-    projector: "Projector"  # trained on `seed`
+    projector: "Projector"  # trained on `seed`; with no seed words, it gives zeros
     temperature: float  # of the softmax over cosines, fitted on held-out seed words
 
     @cached_property
     def projected(self) -> np.ndarray:
         """(images, text dimensions) unit rows: `images` through `projector`."""
         return unit(self.projector.predict(self.images))
+
+
+class HeldOut(NamedTuple):
+    """Views of each word's object that no trial shows, and that nothing was fitted on."""
+
+    features: np.ndarray  # (views, visual dimensions) float32, word by word
+    start: np.ndarray  # (words + 1,) each word's first view
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Regions:
+    """Where each object of a whole scene is in its own photograph. It has one region for each kind there."""
+
+    rows: np.ndarray  # int32, for each entry of the world's `photographs.counts`: its row of the percepts' images
+    corners: np.ndarray  # (images, 4) by that row: left, top, right and bottom, as shares of the photograph's sides
+    owners: np.ndarray  # (images,) by that row: its photograph, as a column of `photographs.counts`
+    photographs: Any  # by that column, its RGB pixels, read when asked for
+    held_out: HeldOut  # from other photographs
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -81,8 +100,17 @@ class Grounding:
     sentence_start: np.ndarray  # (words + 1,)
     sentence_rows: np.ndarray
     unseen_start: np.ndarray  # (words + 1,)
-    unseen: np.ndarray  # (images, side, side, 3) uint8, word by word
+    unseen: Any  # uint8 (images, side, side, 3), word by word; or something that cuts a slice of them out when asked
     inputs: np.ndarray = field(default_factory=lambda: np.empty(0, np.uint8))  # a hash of real images and text
+    regions: Regions | None = None  # if so, a whole scene shows these, and not any image of each object
+
+    @cached_property
+    def held_out(self) -> HeldOut:
+        """The features of the `unseen` images."""
+        if self.regions:
+            return self.regions.held_out
+        features = self.percepts.visual.transform(self.unseen) if len(self.unseen) else self.percepts.images[:0]
+        return HeldOut(features, self.unseen_start[: len(self.percepts.words) + 1])
 
     def unseen_images(self, word: str) -> np.ndarray:
         """Images of a word's object that no trial shows, to test a learner on. An object with few images has none."""

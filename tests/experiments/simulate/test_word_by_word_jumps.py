@@ -54,8 +54,9 @@ def lifetimes(world, learner, engine, runs, **options):
 def test_jumps_agree_with_played_trials(learner, scenes, chatter):
     world = wampimuk.load_world(WHOLE if scenes == "whole" else WORLD, scenes=scenes)
     options = {"coverage": 0.7, "learnable": True, "scene_size": 1 if world.whole else 3, "chatter": chatter}
-    jumped, played = (np.log(lifetimes(world, learner, engine, 900, **options)) for engine in ("auto", "kernel"))
-    error = np.sqrt((jumped.var() + played.var()) / 900)
+    runs = 2000 if world.whole else 900
+    jumped, played = (np.log(lifetimes(world, learner, engine, runs, **options)) for engine in ("auto", "kernel"))
+    error = np.sqrt((jumped.var() + played.var()) / runs)
     assert abs(jumped.mean() - played.mean()) < 3 * error < 0.04
     assert stats.ks_2samp(jumped, played).pvalue > 0.001
 

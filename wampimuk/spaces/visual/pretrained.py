@@ -16,7 +16,7 @@ MODEL = "facebook/dinov2-small"
 
 _MEAN = np.array([0.485, 0.456, 0.406], np.float32)
 _DEVIATION = np.array([0.229, 0.224, 0.225], np.float32)
-_BATCH = 8  # small enough that the activations stay in the processor's cache
+_BATCH_PIXELS = 8 * 112**2  # few enough that the activations stay in the processor's cache
 
 
 def pretrained_features(
@@ -29,7 +29,8 @@ def pretrained_features(
 
     def encode(block: Sequence[np.ndarray]) -> list[np.ndarray]:
         block = [centre_crop(image, margined(size), size) if crop else resize(image, size) for image in block]
-        return [row for i in range(0, len(block), _BATCH) for row in _encode(block[i : i + _BATCH], model)]
+        step = max(_BATCH_PIXELS // size**2, 1)
+        return [row for i in range(0, len(block), step) for row in _encode(block[i : i + step], model)]
 
     recipe = f"pretrained-{digest(model, size, crop)}" if cache else None
     return np.array(list(cached_features(images, encode, recipe, np.float32, batch=64)))

@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator
 
 from wampimuk.base import limits
-from wampimuk.base.errors import InputError, check_choice, check_whole
+from wampimuk.base.errors import InputError, check_choice, check_number, check_whole
 from wampimuk.base.ownership import check_replaceable
 from wampimuk.base.progress import progress
 from wampimuk.base.storage import cache_path, load_arrays, save_arrays
@@ -48,6 +48,7 @@ class VisualSpace(BaseEstimator):
             fitted, within 16 to 128.
         model: The name or folder of the DINOv2 model.
         crop: For `dinov2`: take the middle of each image, as its own processor does. Otherwise squeeze the whole.
+        whiten: Divide each dimension by this power of its standard deviation, from 0 to 1.
         cache: Keep each image's features in the cache folder, so that a job resumes where it stopped.
     """
 
@@ -64,6 +65,7 @@ class VisualSpace(BaseEstimator):
     seed: int = 0
     cache: bool = True
     crop: bool = True
+    whiten: float = 0.0
 
     def fit(self, images: Images, y: object = None, *, groups: Groups | None = None) -> Self:
         """Learn the visual words, the weighting and the SVD, from single images or from the concepts in `groups`."""
@@ -90,7 +92,8 @@ class VisualSpace(BaseEstimator):
             fitted["shares"] = totals / totals.sum()
         with progress("Reducing", None, minor=True):
             weighted = self._weigh(features, fitted)
-            fitted["basis"], _ = svd_basis(weighted, self.dimensions, self.seed)
+            basis, spreads = svd_basis(weighted, self.dimensions, self.seed)
+            fitted["basis"] = basis / spreads**self.whiten
         vectors = unit(multiply(weighted, fitted["basis"]))
         if np.allclose(vectors, vectors[0], rtol=0, atol=1e-6):
             raise InputError("the images are all alike, so there is no space to build")
@@ -131,6 +134,7 @@ class VisualSpace(BaseEstimator):
         self.words = check_whole("words", self.words, 2, limits.VISUAL_WORDS)
         self.dimensions = check_whole("dimensions", self.dimensions, 1, limits.DIMENSIONS)
         self.seed = check_whole("seed", self.seed, 0, 2**32 - 1)
+        self.whiten = check_number("whiten", self.whiten, 0, 1)
         if self.size is not None:
             self.size = check_whole("size", self.size, 16, limits.ENCODED_SIDE)
 

@@ -60,6 +60,7 @@ def ground(
     said = [novel.sentences[word] for word in words]
     texts = [sentence for each in said for sentence in each]
     vectors = np.concatenate([unit(text.sentence_vectors(*each)) for each in zip(words, said, strict=True)])
+    vectors = _centre(vectors, usual)
     order = rng.permutation(len(texts))
 
     percepts = Percepts(
@@ -67,7 +68,8 @@ def ground(
         pictures=np.array([resize(image, side) for image in images]),
         images=visual.transform(images),
         texts=tuple(texts[i] for i in order),
-        sentences=_centre(vectors, usual)[order],
+        sentences=vectors[order],
+        vectors=unit(np.add.reduceat(vectors, _starts(said)[:-1])),
         seed=seed,
         visual=visual,
         projector=seed.train(projector),

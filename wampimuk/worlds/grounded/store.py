@@ -17,7 +17,7 @@ from wampimuk.worlds.grounding import Grounding, Percepts, Seed
 from wampimuk.worlds.world import World
 
 _KIND, _VERSION = "grounded-world", 1
-_INDICES = [field.name for field in fields(Grounding) if field.name != "percepts"]
+_INDICES = [field.name for field in fields(Grounding) if field.name not in ("percepts", "regions")]
 _SEED = [field.name for field in fields(Seed) if field.name != "words"]
 
 
@@ -44,7 +44,7 @@ def _save(world: World, folder: Path) -> None:
     assert world.grounding is not None and world.shares is not None
     percepts, matrix = world.grounding.percepts, world.probabilities
     arrays = {name: getattr(world.grounding, name) for name in _INDICES}
-    arrays |= {name: getattr(percepts, name) for name in ("pictures", "images", "sentences")}
+    arrays |= {name: getattr(percepts, name) for name in ("pictures", "images", "sentences", "vectors")}
     arrays |= {f"seed_{name}": getattr(percepts.seed, name) for name in _SEED}
     arrays |= {"data": matrix.data, "indices": matrix.indices, "indptr": matrix.indptr, "shares": world.shares}
     settings: dict[str, Any] = {name: getattr(world, name) for name in ("words", "situations", "name", "generated")}
@@ -64,6 +64,7 @@ def _load(folder: Path) -> World:
         images=arrays["images"],
         texts=tuple(saved["texts"]),
         sentences=arrays["sentences"],
+        vectors=arrays["vectors"],
         seed=Seed(tuple(saved["seed_words"]), *(arrays[f"seed_{name}"] for name in _SEED)),
         visual=VisualSpace.load(folder / "visual.npz"),
         projector=Projector.load(folder / "projector.npz"),

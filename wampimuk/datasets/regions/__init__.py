@@ -1,0 +1,1 @@
+"""Photographs with boxes round their objects."""
