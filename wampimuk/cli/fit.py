@@ -38,13 +38,16 @@ def design(
 
 
 def lexicon(
-    corpus: Annotated[Path, typer.Argument(help="A file or folder of utterances, each with the objects in view.")],
+    corpus: Annotated[
+        Path,
+        typer.Argument(help="Utterances, each with the objects in view; or captioned photographs, such as entities."),
+    ],
     learner: list[str],
     json: Json = False,
     **given: Any,
 ) -> None:
-    """Run learners over a corpus of real talk, and print the lexicon that each learned. --learner may be repeated."""
-    print_result(wampimuk.lexicon(corpus, learner, **given), json)
+    """Run learners over real talk, and print what each learned or how well it points. --learner may be repeated."""
+    print_result(wampimuk.lexicon(corpus, learner or None, **given), json)
 
 
 def _ranges(bounds: list[str] | None) -> dict[str, tuple[float, float]]:

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from wampimuk.base.errors import InputError, check_choice
 from wampimuk.base.ownership import writing
-from wampimuk.base.progress import progress
+from wampimuk.base.progress import log, progress
 from wampimuk.base.storage import atomic, data_folder
 from wampimuk.datasets.counts import sun
 from wampimuk.datasets.public import conversions
@@ -39,6 +39,7 @@ class Dataset:
     convert: Callable[[Sequence[Path], Sequence[Path]], None] | None = None
     by_hand: str = ""  # how to get it, where it has no address
     whole: str = ""  # the file that has the photographs too, which may be a download
+    lacks: str = ""  # what the download leaves for the user to get, and how
 
     @property
     def files(self) -> tuple[str, ...]:
@@ -56,6 +57,7 @@ def _one(path: str, url: str, checksum: str) -> tuple[Remote]:
 
 _GITHUB = "https://raw.githubusercontent.com"
 _CHANG = f"{_GITHUB}/tylerachang/word-acquisition-language-models/1182df1d388be189214da0184ee04a416dec18cc/r_code"
+_ENTITIES = f"{_GITHUB}/BryanPlummer/flickr30k_entities/68b3d6f12d1d710f96233f6bd2b6de799d6f4e5b"
 _ROLLINS = f"{_GITHUB}/paynesa/locating-word-referents/7eac1fa959c317324d75851409b8b30c0db10a21/curricula"
 _SUN = f"{_GITHUB}/kachergis/active-zipf/2f97279a8b51cb280a1198926016e2d8815e196a/corpusXSL/SUNdb"
 _WIKI = f"{_GITHUB}/hudsonmiears/Automatic-Text-Selector/8a9755705745e7980814ade707993bbd11cd8579"
@@ -108,6 +110,14 @@ DATASETS = {
             f"{_CHANG}/tacl_data/concreteness_data.tsv",
             "sha256:7729a39bc68b5885ff4778953947723de5951cd3776a4d774c75b8ac2a4a26a5",
         ),
+    ),
+    "entities": Dataset(
+        "Boxes and marked captions for Flickr30k's photographs, which come by request",
+        "Plummer et al. (2015); Young, Lai, Hodosh & Hockenmaier (2014); photographs by Flickr users",
+        "non-commercial research or education",
+        (Remote("entities/annotations.zip", f"{_ENTITIES}/annotations.zip"),),
+        lacks="the photographs cannot be downloaded: request Flickr30k from its makers, or Flickr8k at "
+        "https://forms.illinois.edu/sec/1713398, and put their folder or zip beside annotations.zip",
     ),
     "flickr8k": Dataset(
         "8,091 photographs with five captions each",
@@ -225,6 +235,8 @@ def fetch(
         with ExitStack() as stack:  # so that no file appears unless all are finished
             partials = [stack.enter_context(writing(file, overwrite)) for file in targets]
             dataset.convert([folder / remote.path for remote in dataset.remotes], partials)
+    if dataset.lacks:
+        log.warning("%s: %s", name, dataset.lacks)
     return files
 
 

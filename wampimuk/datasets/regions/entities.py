@@ -124,6 +124,19 @@ def read_entities(folder: str | Path, images: str | Path | None = None, encoding
     return Entities(boxes, tuple(captions))
 
 
+def is_entities(path: Path) -> bool:
+    """Whether a folder or a zip has the makers' `Annotations`, or some `ID.xml` with its `ID.txt`."""
+    if not (path.is_dir() or path.suffix.lower() == ".zip"):
+        return False
+    try:
+        files = _listing(path)
+    except InputError:
+        return (path / "annotations.zip").exists()
+    annotations = _by_id(files, {".xml"})
+    filed = any(each[0].name.parent.name.lower() == "annotations" for each in annotations.values())
+    return filed or not annotations.keys().isdisjoint(_by_id(files, {".txt"}))
+
+
 def _listing(folder: Path) -> list[_File]:
     """The files in a folder, with those in the archives at its top."""
     files = []

@@ -13,6 +13,7 @@ from wampimuk.analysis.childhoods import Childhoods
 from wampimuk.analysis.designs import Designed
 from wampimuk.analysis.fits import Fit
 from wampimuk.analysis.lexicons import Lexicons
+from wampimuk.analysis.pointing import Pointing
 from wampimuk.analysis.reports.page import looking
 from wampimuk.analysis.responses import ResponseFit
 from wampimuk.analysis.result import REPORT, Result
@@ -42,7 +43,7 @@ from wampimuk.experiments.sweep.results import Sweep
 from wampimuk.worlds.world import World
 
 _KINDS: dict[str, type[Result]] = {
-    each.kind: each for each in (Results, Sweep, Fit, ResponseFit, Designed, Childhoods, Lexicons)
+    each.kind: each for each in (Results, Sweep, Fit, ResponseFit, Designed, Childhoods, Lexicons, Pointing)
 }
 """The class of each stored format."""
 

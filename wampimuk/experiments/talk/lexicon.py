@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from wampimuk.analysis.lexicons import Lexicons
+from wampimuk.analysis.pointing import Pointing
 from wampimuk.base import limits
 from wampimuk.base.errors import InputError, check_choice, check_number, check_whole
 from wampimuk.base.keywords import Out, Overwrite, spelled_out
@@ -18,60 +19,106 @@ from wampimuk.experiments.searching.parameter_space import ParameterSpace, make_
 from wampimuk.experiments.talk import tuning
 from wampimuk.experiments.talk.cues import measure_cues
 from wampimuk.experiments.talk.listening import Pairs, hear, joined
+from wampimuk.experiments.talk.pointing import Captioned, is_captioned, point
 from wampimuk.experiments.trials.participants import Participants
 from wampimuk.learners.interface import learner_traits
+
+_CAPTIONED = "captioned photographs: entities, or a folder with Annotations/ID.xml, Sentences/ID.txt and the images"
+
+
+class _Keywords(Talk, Captioned, total=False):
+    """Those of talk, and those of captioned photographs."""
 
 
 @spelled_out()
 def lexicon(
     corpus: Any,
-    learners: Annotated[Any, "A learner. A parameter that it sets stays so."] = "referential",
+    learners: Annotated[
+        Any, "A learner. A parameter that it sets stays so. Default: referential, or prototype for photographs."
+    ] = None,
     *,
     tune: Annotated[bool, "Choose the parameters and the cut that do best on the gold lexicon."] = False,
     cut: Annotated[float | None, "Keep the pairs that score above this. Default: the learner's own lexicon."] = None,
     folds: Annotated[int | None, "Folds of words for the held-out figure; 0 for none. Default: 5."] = None,
-    runs: Annotated[int, "Runs of a stochastic learner. Tuning searches on a fifth as many others."] = 100,
+    runs: Annotated[
+        int | None,
+        "Runs of a stochastic learner. Tuning searches on a fifth as many others. Default: 100, or 1 for photographs.",
+    ] = None,
     seed: Annotated[int, "The seed of the runs, the search and the folds."] = 0,
     encoding: Annotated[str, "Encoding of the files."] = "utf-8-sig",
     out: Out = None,
     overwrite: Overwrite = False,
-    **talk: Unpack[Talk],
-) -> Lexicons:
+    **keywords: Unpack[_Keywords],
+) -> Lexicons | Pointing:
     """Run learners over a corpus of utterances, each with the objects in view, and find the lexicon that each learned.
 
     `corpus` is a file, a folder or a DataFrame, and `gold` a file, a DataFrame or a dict. `learners` is one or a list
     of names, `module:Class` strings, classes or objects.
+
+    If `corpus` is "entities", or a folder of captioned photographs laid out as Flickr30k Entities is, the learners hear
+    its captions, and are asked to point in held-out photographs.
     """
-    runs = check_whole("runs", runs, 1, limits.RUNS)
     seed = check_whole("seed", seed, 0)
     cut = None if cut is None else check_number("cut", cut, -np.inf)
-    for name in talk:
-        check_choice("option", name, Talk.__annotations__)
-    if tune and talk.get("gold") is None:
+    for name in keywords:
+        check_choice("option", name, _Keywords.__annotations__)
+    given: dict[str, Any] = {name: value for name, value in keywords.items() if value is not None}
+    captioned = is_captioned(corpus)
+    if runs is None:
+        runs = 1 if captioned else 100
+    runs = check_whole("runs", runs, 1, limits.RUNS)
+    if learners is None:
+        learners = "prototype" if captioned else "referential"
+    _check_kind(corpus, captioned, given | {"tune": tune or None, "cut": cut, "folds": folds})
+    if tune and "gold" not in given:
         raise InputError("tuning needs a gold lexicon: give --gold")
     if folds is not None and not tune:
         raise InputError("folds are for the held-out figure of --tune")
+    result: Lexicons | Pointing
     with keeping(out, overwrite) as keep_results:
-        spaces = make_spaces(learners, {}, tune)
-        source = Corpus(corpus, encoding=encoding, **talk)
-        source.note_impossible("count as missed")
-        folds = fold_count(folds, len({word for word, _ in source.possible})) if tune else 0
-        split = tuning.make_folds(source, folds, seed) if tune else None
-        found = {space.label: _learn(space, source, split, cut, runs, seed) for space in spaces}
-        tables = {
-            table: pd.concat({name: each[k] for name, each in found.items()}, names=["learner"])
-            .reset_index(level="learner")
-            .reset_index(drop=True)
-            for k, table in enumerate(("runs", "pairs"), 1)
-        }
-        if source.cues and source.referring.any():
-            tables["cues"] = measure_cues(source)
-        sizes = {"words": len(source.gold.words), "objects": len(source.gold.objects), "gold": len(source.pairs)}
-        about = {key: source.about[key] for key in ("name", "sha256")} | source.about["corpus"] | sizes
-        settings = {"corpus": about, "learners": {name: each[0] for name, each in found.items()}, "tuned": bool(tune)}
-        settings |= {"folds": folds, "seed": seed, "notes": source.notes, "versions": package_versions()}
-        keep_results(result := Lexicons(settings, tables))
+        if captioned:
+            result = point(corpus, learners, runs, seed, encoding=encoding, **given)
+        else:
+            result = _lexicons(corpus, learners, tune, cut, folds, runs, seed, encoding=encoding, **given)
+        keep_results(result)
     return result
+
+
+def _check_kind(corpus: Any, captioned: bool, options: dict[str, Any]) -> None:
+    """Refuse the options that are for the other kind of corpus."""
+    for name, value in options.items():
+        if value is None or name == "passes" or (name in Captioned.__annotations__) == captioned:
+            continue
+        if captioned:
+            raise InputError(f"--{name} is for utterances with lists of objects, and {corpus} is captioned photographs")
+        raise InputError(f"--{name} needs {_CAPTIONED}")
+
+
+def _lexicons(
+    corpus: Any, learners: Any, tune: bool, cut: float | None, folds: int | None, runs: int, seed: int, **talk: Any
+) -> Lexicons:
+    spaces = make_spaces(learners, {}, tune)
+    for space in spaces:
+        if learner_traits(space.make()).regions:
+            raise InputError(f"{space.label} sees only regions, so it needs {_CAPTIONED}")
+    source = Corpus(corpus, **talk)
+    source.note_impossible("count as missed")
+    folds = fold_count(folds, len({word for word, _ in source.possible})) if tune else 0
+    split = tuning.make_folds(source, folds, seed) if tune else None
+    found = {space.label: _learn(space, source, split, cut, runs, seed) for space in spaces}
+    tables = {
+        table: pd.concat({name: each[k] for name, each in found.items()}, names=["learner"])
+        .reset_index(level="learner")
+        .reset_index(drop=True)
+        for k, table in enumerate(("runs", "pairs"), 1)
+    }
+    if source.cues and source.referring.any():
+        tables["cues"] = measure_cues(source)
+    sizes = {"words": len(source.gold.words), "objects": len(source.gold.objects), "gold": len(source.pairs)}
+    about = {key: source.about[key] for key in ("name", "sha256")} | source.about["corpus"] | sizes
+    settings = {"corpus": about, "learners": {name: each[0] for name, each in found.items()}, "tuned": bool(tune)}
+    settings |= {"folds": folds, "seed": seed, "notes": source.notes, "versions": package_versions()}
+    return Lexicons(settings, tables)
 
 
 def _learn(
