@@ -12,6 +12,7 @@ from .learners.memory.associations import Associations as Associations, TableLea
 from .learners.memory.associations import empty_associations as empty_associations, find_link as find_link
 from .learners.memory.associations import said_before as said_before, strengthen as strengthen
 from .learners.propose_verify import ProposeVerify as ProposeVerify
+from .learners.prototype import Prototype as Prototype
 from .learners.pursuit import Pursuit as Pursuit
 from .learners.referential import Referential as Referential
 from .learners.uncertainty import Uncertainty as Uncertainty

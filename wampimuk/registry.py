@@ -57,6 +57,7 @@ LEARNERS = {
     "accumulator": "learners.accumulator:Accumulator",
     "crossmodal": "learners.crossmodal:Crossmodal",
     "shuffled": "learners.crossmodal:Shuffled",
+    "prototype": "learners.prototype:Prototype",
 }
 
 

@@ -77,7 +77,9 @@ def test_it_runs_with_a_learner_written_in_python(agent):
 
 
 @pytest.mark.parametrize("agent", ["planner", "curious", "scout"])
-@pytest.mark.parametrize("learner", [name for name in registry.LEARNERS if name not in ("crossmodal", "shuffled")])
+@pytest.mark.parametrize(
+    "learner", [name for name in registry.LEARNERS if name not in ("crossmodal", "shuffled", "prototype")]
+)
 def test_it_runs_with_each_learner(agent, learner):
     assert np.isfinite(times(WORLD, agent, learner=learner, scene_size=2, coverage=0.8, engine="kernel")).all()
 

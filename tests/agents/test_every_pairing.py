@@ -7,7 +7,7 @@ from wampimuk import registry
 
 PLAIN = "permuted:words=30,situations=4"
 GROUNDED = "creatures:words=12,situations=2,seed_words=8,images=4,projector=ridge"
-NEED_IMAGES = "crossmodal", "shuffled"
+NEED_IMAGES = "crossmodal", "shuffled", "prototype"
 FALLIBLE = "uncertainty", "integrated"  # one can settle on a wrong object for good, and the other keeps forgetting
 
 

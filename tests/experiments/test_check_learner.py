@@ -10,7 +10,7 @@ from wampimuk import LearnerTraits, registry
 from wampimuk.base.specs import label
 
 BUILT_IN = [*registry.LEARNERS, "eliminative:mutual_exclusivity=true", "accumulator:hits=2,chance=0.5"]
-GROUNDED = "crossmodal", "shuffled"
+GROUNDED = "crossmodal", "shuffled", "prototype"
 
 
 class DeltaRule(wampimuk.Learner):
@@ -164,7 +164,11 @@ def test_a_clone_has_the_same_parameters_and_no_memory(spec):
     learner = registry.make_learner(spec)
     learner.memory = "of an earlier lifetime"
     clone = learner.clone()
-    assert type(clone) is type(learner) and clone.get_params() == learner.get_params() and clone.memory == ()
+    assert (
+        type(clone) is type(learner)
+        and clone.get_params() == learner.get_params()
+        and getattr(clone, "memory", ()) == ()
+    )
 
 
 def test_a_clone_keeps_what_is_passed_on_to_a_base_class_and_nothing_that_was_learned():

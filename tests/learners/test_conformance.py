@@ -16,7 +16,7 @@ from wampimuk.learners.learnable import hidden_words
 from wampimuk.worlds.options import Options
 
 LEARNERS = [*registry.LEARNERS, "eliminative:mutual_exclusivity=true"]
-GROUNDED = ("crossmodal", "shuffled")
+GROUNDED = ("crossmodal", "shuffled", "prototype")
 NOISY = {"scene_size": 4, "labels": 2, "chatter": 2, "chatter_words": 20, "absent": 0.2}
 
 every_learner = pytest.mark.parametrize("spec", LEARNERS)
@@ -79,7 +79,7 @@ def test_an_answer_is_the_single_strongest_object(spec, world, options):
         lifetime.visit(world.uniform_mix, 40)
         answers = lifetime.life.beliefs["answer"][: len(words)]
         assert lifetime.known == (answers == words["referent"]).sum() == np.count_nonzero(words["acquired"])
-        if not lifetime.traits.told:
+        if not (lifetime.traits.told or lifetime.traits.regions):
             found = coo_array(learner.associations())
             table = coo_array((found.data, found.coords), shape=(lifetime.setting.words, len(words))).toarray()
             assert np.isfinite(table).all()

@@ -15,7 +15,7 @@ from wampimuk.registry import LEARNERS, make_learner
 from wampimuk.worlds.options import Options
 
 SPECS = [
-    *(name for name in LEARNERS if name not in ("fast", "accumulator", "shuffled")),
+    *(name for name in LEARNERS if name not in ("fast", "accumulator", "shuffled", "prototype")),
     "eliminative:mutual_exclusivity=true",
 ]
 

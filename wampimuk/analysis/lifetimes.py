@@ -70,7 +70,7 @@ class Lifetimes(Result):
         if "theory_times" in self.settings:
             return {agent: TabulatedTime(table) for agent, table in self.settings["theory_times"].items()}
         options = self.settings["options"]
-        if options["labels"] > 1:
+        if options["labels"] > 1 or self.settings.get("regions"):  # such a learner can picture a word unheard
             return {}
         fixed = [agent for agent in self.agents if self.marginal(agent) is not None]
         time_from = restored(self.settings)

@@ -73,6 +73,7 @@ class Results(Lifetimes):
         for name, row in self.summary().set_index("agent").to_dict("index").items():
             times = finished_times(self.rows("runs", name))
             agents[name] = {"times": times, **row, "theory_median": self.theory_medians.get(name)}
+            agents[name]["known"] = self.rows("runs", name)["known"].to_numpy()
             if "forced_choice" in self.tables:
                 curve = accuracy.mean_accuracy(self, name)
                 agents[name]["forced_choice"] = {"trials": curve.index.to_numpy(), **curve.to_dict("list")}

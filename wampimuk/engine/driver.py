@@ -4,7 +4,9 @@ Trials reach the learner in one of two ways. If the learner and the source are b
 them itself. Otherwise the source fills a block in Python, a Python learner answers it, and the loop plays it back.
 """
 
+import math
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,7 @@ from wampimuk.base.errors import InputError
 from wampimuk.base.progress import log
 from wampimuk.engine.closure import Closure
 from wampimuk.engine.features import UNHEARD, ObservationFeatures
+from wampimuk.engine.held_out import HeldOutJudge
 from wampimuk.engine.learner_turn import bind
 from wampimuk.engine.loop import (
     CHANGES,
@@ -30,7 +33,7 @@ from wampimuk.engine.loop import (
     run_trials,
 )
 from wampimuk.engine.observer import Glimpse, Observer
-from wampimuk.engine.scripted import Scripted
+from wampimuk.engine.scripted import Scripted, ScriptedRegions
 from wampimuk.engine.sources.layout import WORD, new_trial, read_trial, write_trial
 from wampimuk.engine.sources.source import Block, Source
 from wampimuk.learners.interface import (
@@ -59,7 +62,8 @@ class Driver:
 
     A lifetime is over at `limit` trials, at the source's end, or once `goal` words are known. `points` are the trials
     at which observers look. `idle` says that a trial whose target is known changes nothing, and so can be passed over.
-    The judge never marks an `uncounted` word.
+    The judge never marks an `uncounted` word. A learner that sees regions is marked by its `held_out_judge`, at each
+    point and halfway between each two.
     """
 
     def __init__(
@@ -72,6 +76,7 @@ class Driver:
         observation_features: ObservationFeatures | None = None,
         idle: bool = False,
         uncounted: Sequence[int] | np.ndarray = (),
+        held_out_judge: HeldOutJudge | None = None,
     ) -> None:
         self.source = source
         self.learner: Any = learner
@@ -82,6 +87,9 @@ class Driver:
         self.points = points
         self.observation_features = observation_features
         self.idle = idle
+        self.held_out_judge = held_out_judge
+        if self.traits.regions and (self.compiled or not callable(getattr(learner, "score", None))):
+            raise InputError(f"{type(learner).__name__} sees regions, so it must have the methods learn and score")
 
         gold = source.gold
         self.names = gold.names - len(uncounted)  # how many words can be judged known
@@ -112,7 +120,7 @@ class Driver:
         self.before_trial: Callable[[], None] | None = None  # if set, a Python learner gets one trial at a time
 
         self._after_trial: Closure | None = None
-        self._confirming = not self.compiled
+        self._confirming = not (self.compiled or self.traits.regions)
         self._start_counting()
         self.forget_closures()
 
@@ -124,6 +132,7 @@ class Driver:
         self.goal_trial = 0  # the trial on which the goal was reached, or 0
         self.limit = self.max_trials  # the trial on which this lifetime ends, as far as is known
         self.exhausted = False  # the source has no more trials
+        self._accuracies: np.ndarray | None = None  # by the held-out judge, when it last marked
 
     def forget_closures(self) -> None:
         """They are made again when needed. Call this after replacing any of the arrays that they hold."""
@@ -167,6 +176,9 @@ class Driver:
         self.readings: list[list[float]] = [[] for _ in self.observers]
         # A Python learner always stops at the points, so that it gets the same blocks whoever is looking.
         self._stops = [*self.points, _NEVER] if self.observers or not self.compiled else [_NEVER]
+        if self.held_out_judge:
+            halfway = (math.isqrt(early * late) for early, late in pairwise(self.points))
+            self._stops = sorted({*self._stops, *halfway})
         self._stops_passed = 0
 
     # The state of the lifetime
@@ -201,6 +213,8 @@ class Driver:
         self._glimpse.learner = self.learner
         self._glimpse.trials = self.trials
         self._glimpse.known = self.known
+        self._glimpse.held_out_judge = self.held_out_judge
+        self._glimpse.accuracies = self._accuracies
         return self._glimpse
 
     # Playing trials
@@ -283,6 +297,7 @@ class Driver:
         self.confirm()
         if at_point:
             self._stops_passed += 1
+        if at_point and (not self.held_out_judge or self.trials in self.points):
             for observer, readings in zip(self.observers, self.readings, strict=False):
                 readings.append(observer.look(self.glimpse()))
         if self.known >= self.goal and not self.goal_trial:
@@ -294,7 +309,15 @@ class Driver:
     # Judging between trials
 
     def confirm(self) -> None:
-        """Take back the answers that a Python learner's whole table no longer bears out, and judge them."""
+        """Take back the answers that a Python learner's whole table no longer bears out, and judge them.
+
+        One that sees regions is tested on the held-out ones instead.
+        """
+        if self.held_out_judge:
+            self._accuracies = self.held_out_judge.accuracies(self.learner)
+            self.held_out_judge.mark(self._accuracies, self.beliefs, self.life.words["referent"], self.setting.objects)
+            self.judge()
+            return
         if not (self._confirming and has_associations(self.learner)):
             return
         try:
@@ -383,6 +406,7 @@ class Driver:
         """The one block, made larger if it has fewer rows."""
         if self._block is None or len(self._block.words) < rows:
             self._block = self.source.new_block(min(2 * rows, self._block_rows), bool(self.observation_features))
-            self._script = Scripted(self.setting, self.traits, len(self._block.words))
+            script = ScriptedRegions if self.traits.regions else Scripted
+            self._script = script(self.setting, self.traits, len(self._block.words))
             self._block_loop = None
         return self._block

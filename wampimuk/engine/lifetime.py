@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from wampimuk.base.errors import InputError
 from wampimuk.engine.asking.asked import Asked
 from wampimuk.engine.closure import Closure
 from wampimuk.engine.driver import Driver
 from wampimuk.engine.features import FeatureArrays, ObservationFeatures
+from wampimuk.engine.held_out import HeldOutJudge
 from wampimuk.engine.loop import LifetimeArrays
 from wampimuk.engine.sources.drawn import Drawn
 from wampimuk.engine.sources.source import Source
@@ -26,6 +28,16 @@ def curve_points(max_trials: int) -> tuple[int, ...]:
     exponents = np.arange(0, np.log10(max_trials), 1 / 24)
     steps = np.round(10**exponents).astype(np.int64)
     return tuple(np.unique(np.append(steps, max_trials)).tolist())
+
+
+def _judge_of_regions(world: World, options: Options) -> HeldOutJudge:
+    if not world.grounding:
+        raise InputError(
+            "a learner that sees regions needs a world with images: use creatures, miniplaces or your own with --images"
+        )
+    if options.asker != "random":
+        raise InputError("an asker goes by which object is which, and a learner that sees regions does not know that")
+    return HeldOutJudge(world.grounding.held_out, options.pass_mark)
 
 
 class Lifetime(Driver):
@@ -65,6 +77,7 @@ class Lifetime(Driver):
             observation_features=features,
             idle=idle and not self._asked,
             uncounted=self.uncounted,
+            held_out_judge=_judge_of_regions(world, options) if traits.regions else None,
         )
         if self._asked:
             self._asked.join(self.life, self.setting)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from wampimuk.engine.held_out import HeldOutJudge
 from wampimuk.engine.sources.source import Block
 from wampimuk.learners.interface import Setting
 from wampimuk.learners.strengths import Strengths, has_associations, read_associations
@@ -21,6 +22,9 @@ class Glimpse:
     learner: Any = None  # to be read only
     trials: int = 0
     known: int = 0
+    # For a learner that sees regions: its judge, and the accuracy of each of that judge's `words` when last marked.
+    held_out_judge: HeldOutJudge | None = None
+    accuracies: np.ndarray | None = None
 
     def strengths(self) -> Strengths:
         """The learner's `associations()`. One without that method has 1 for each of its answers."""

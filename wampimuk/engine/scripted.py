@@ -8,7 +8,7 @@ import numpy as np
 from wampimuk.base.errors import InputError, check_whole
 from wampimuk.engine.loop import LifetimeArrays
 from wampimuk.engine.sources.source import Block
-from wampimuk.learners.interface import CompiledLearner, LearnerTraits, Setting, Trial, Trials, believe
+from wampimuk.learners.interface import NO_ANSWER, CompiledLearner, LearnerTraits, Setting, Trial, Trials, believe
 
 
 class Scripted(CompiledLearner):
@@ -65,8 +65,7 @@ class Scripted(CompiledLearner):
             weights=weights,
         )
 
-    @staticmethod
-    def safe_trials(words: np.ndarray, missing: np.ndarray, wanted: int) -> int:
+    def safe_trials(self, words: np.ndarray, missing: np.ndarray, wanted: int) -> int:
         """How many of these trials the learner can take in, so that only the last can bring `wanted` more words."""
         heard = words.ravel()
         places = np.flatnonzero((heard >= 0) & (heard < len(missing)))
@@ -75,6 +74,41 @@ class Scripted(CompiledLearner):
             firsts = np.sort(np.unique(heard[places], return_index=True)[1])
             if len(firsts) >= wanted:
                 return int(places[firsts[wanted - 1]]) // words.shape[1] + 1
+        return len(words)
+
+
+class ScriptedRegions(Scripted):
+    """For a learner that sees regions, whose answers the judge gives. A word that is heard gets one that is no object,
+    so that agents, who see which words have answers, learn nothing of the judge's marks.
+    """
+
+    def __init__(self, setting: Setting, traits: LearnerTraits, rows: int) -> None:
+        super().__init__(setting, traits, rows)
+        self.memory = np.full(1, setting.objects, np.int32)
+
+    @staticmethod
+    def hear(memory: Any, beliefs: np.ndarray, trial: Trial) -> None:
+        for word in trial.words:
+            if beliefs[word]["answer"] == NO_ANSWER:
+                believe(beliefs, word, memory[0])
+
+    def ask(self, learner: Any, block: Block, life: LifetimeArrays, before_trial: Callable[[], None] | None) -> None:
+        trials = self._shown(block, life)
+        if before_trial is None:
+            learner.learn(trials)
+        else:
+            _one_by_one(learner, trials, before_trial)
+
+    def _shown(self, block: Block, life: LifetimeArrays) -> Trials:
+        trials = super()._shown(block, life)
+        shown = trials.objects >= 0
+        is_referent = (trials.referents[:, :, None] == trials.objects[:, None, :]) & shown[:, None, :]
+        referents = np.where(is_referent.any(axis=2), is_referent.argmax(axis=2), -1)
+        places = np.where(shown, np.arange(shown.shape[1], dtype=np.int32), -1)
+        return trials._replace(objects=places, referents=referents.astype(np.int32))
+
+    def safe_trials(self, words: np.ndarray, missing: np.ndarray, wanted: int) -> int:
+        """It is judged between blocks, and never within one."""
         return len(words)
 
 

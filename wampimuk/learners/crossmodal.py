@@ -14,6 +14,8 @@ from wampimuk.learners.memory.evidence import AUTO, DUE, TRIALS, Evidence
 from wampimuk.spaces.matrices import unit
 from wampimuk.theories.word_by_word import PATIENCE, WordByWord
 from wampimuk.worlds.grounding import FEWEST_SEED_WORDS, Percepts
+from wampimuk.worlds.options import Options
+from wampimuk.worlds.world import World
 
 if TYPE_CHECKING:
     from wampimuk.spaces.projectors import Projector
@@ -36,6 +38,13 @@ class Stage(NamedTuple):
     control: "Projector | None"  # trained on those words shuffled; None if `control()` has yet to train it
 
 
+class _WithSeedWords(WordByWord):
+    def applies(self, world: World, options: Options) -> bool:
+        """In a world with none, the projector grows from the words that are learned, which ties them together."""
+        seedless = world.grounding and not world.grounding.percepts.seed.words
+        return super().applies(world, options) and not seedless
+
+
 class Crossmodal(TableLearner):
     """Guesses a new word's referent from its sentences and the objects' looks, and keeps the evidence.
 
@@ -54,7 +63,8 @@ class Crossmodal(TableLearner):
         slip: The likelihood of a referent that is not in the scene. A trial adds log(1 + likelihood / slip) to each
             object's evidence, so the smaller this is, the more being there counts against looking right. By default, or
             with "auto", it follows the noise that the learner meets, and with 1e-30 looks only break ties.
-        retrain: Refit the projector on the words that the learner believes it knows.
+        retrain: Refit the projector on the words that the learner believes it knows. In a world of real
+            regions, which has no seed words, it always does, and starts with no projector.
         seeds: Start from this many seed words, drawn for each lifetime. By default 5 with `retrain`, and otherwise all.
     """
 
@@ -81,7 +91,7 @@ class Crossmodal(TableLearner):
     def _theory(self) -> WordByWord | None:
         if self.seeds or self.shuffled:  # each lifetime has its own projector, which ties its words together
             return None
-        return WordByWord(caveat=f"{_SHARED_NOISE}, and {_MAY_BE_LOST}" if self.slip == "auto" else _MAY_BE_LOST)
+        return _WithSeedWords(caveat=f"{_SHARED_NOISE}, and {_MAY_BE_LOST}" if self.slip == "auto" else _MAY_BE_LOST)
 
     def reset(self, setting: Setting, rng: np.random.Generator) -> None:
         if setting.percepts is None:
@@ -96,14 +106,16 @@ class Crossmodal(TableLearner):
         names = len(percepts.words)
         width = min(setting.scene_size, setting.objects)
         limits.check_limit("first scenes (words times scene size)", names * width, limits.CELLS)
-        self.seed = percepts.seed.sample(self.seeds, rng) if self.seeds else percepts.seed
+        self._seedless = not percepts.seed.words
+        self._retrains = self.retrain or self._seedless
+        self.seed = percepts.seed.sample(self.seeds, rng) if self.seeds and not self._seedless else percepts.seed
         self.memory = Evidence(
             empty_associations(setting.words, width * setting.utterance_size),
             percepts.projected,
             percepts.sentences,
             np.zeros((names, percepts.sentences.shape[1])),
             np.zeros(names, np.int64),
-            np.full((setting.objects, _ALBUM * self.retrain), -1, np.int32),
+            np.full((setting.objects, _ALBUM * self._retrains), -1, np.int32),
             np.array([0, -1, 0, 0, 0, 0, 0]),
             np.zeros(width),
             np.full(1, 0.9),
@@ -117,10 +129,10 @@ class Crossmodal(TableLearner):
             candidates=np.full((names, width), -1, np.int32),
         )
         self.stages: list[Stage] = []
-        if self.seeds:
+        if self.seeds or self._seedless:
             from wampimuk.learners.memory.growth import Growth
 
-            self._growth = Growth(self.seed, percepts.images, names, _ALBUM * self.retrain)
+            self._growth = Growth(self.seed, percepts.images, names, _ALBUM * self._retrains)
             self._refit()
         elif self.shuffled:
             control = self._trained_on_shuffle()
@@ -141,7 +153,7 @@ class Crossmodal(TableLearner):
 
     def _calibrated(self) -> float:
         """The world's temperature is for its own projector, though a control with a fixed slip borrows it."""
-        if not (self.seeds or (self.shuffled and self.slip == "auto")):
+        if self._seedless or not (self.seeds or (self.shuffled and self.slip == "auto")):
             return self.percepts.temperature
         from wampimuk.learners.memory.growth import ridge_for
         from wampimuk.worlds.grounded.calibration import calibrate
@@ -168,7 +180,7 @@ class Crossmodal(TableLearner):
         self._growth.update(np.where(settled[:, None], memory.album[answers], -1))
         own, control = self._growth.projectors(memory.vectors, self._rng)
         self._use(Stage(trials, self._growth.words, control if self.shuffled else own, control))
-        if self.retrain:
+        if self._retrains:
             memory.tallies[DUE] = max(_FIRST_REFIT, int(_LATER * trials))
 
     def _use(self, stage: Stage) -> None:

@@ -39,6 +39,8 @@ class LearnerTraits:
     """What a learner says of itself, as its attribute `traits`. These are promises, which `check_learner` tests."""
 
     told: bool = False  # it is given each word's referent
+    # It gets images without their objects' numbers, and gives no answers. It has `score(words, features)` instead.
+    regions: bool = False
     ideal: bool = False  # it knows a word for good from its first hearing, so theory and exact jumps apply
     eliminates: bool = False  # it knows a word just when no other object has been in all the scenes it was heard in
     word_by_word: bool = False  # with one label a trial, all that it does with a word follows from that word's hearings
@@ -81,7 +83,10 @@ def learner_traits(learner: Any) -> LearnerTraits:
 
 
 class Trials(NamedTuple):
-    """A block of trials, one a row, padded with -1. A row is in random order, but a corpus's words are as said."""
+    """A block of trials, one a row, padded with -1. A row is in random order, but a corpus's words are as said.
+
+    For a learner that sees `regions`, each object's number is only its place in its row, and so is a referent's.
+    """
 
     words: np.ndarray  # (trials, utterance_size)
     objects: np.ndarray  # (trials, scene_size)

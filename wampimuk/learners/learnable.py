@@ -26,6 +26,7 @@ from wampimuk.worlds.world import World
 Finder = Callable[[Any, World, Options], np.ndarray]
 """From a learner, a world and the options to the words that are taken as hidden."""
 
+_REGION_TRIALS_A_WORD = 400  # some of its words never pass, so a learner that sees regions is not waited for long
 _ADVICE = "--learnable counts among the words that it can learn"
 
 
@@ -81,6 +82,8 @@ def never_learned(learner: Any, world: World, options: Options) -> np.ndarray:
 
 def _declared(learner: Any, world: World, options: Options) -> np.ndarray | None:
     """The words that its theory, or else its trait `unlearnable`, says it can never know. None if neither says."""
+    if learner_traits(learner).regions:
+        return _untested(world)
     theory = theory_of(learner)
     by_theory = theory.unlearnable(world, options) if theory else None
     if by_theory is not None:
@@ -89,6 +92,11 @@ def _declared(learner: Any, world: World, options: Options) -> np.ndarray | None
     if find is None or options.cue:  # a cue can tell a word from its companion
         return None
     return find(world, options)
+
+
+def _untested(world: World) -> np.ndarray:
+    """The words that have no held-out image, on which a learner that sees regions could be found to know them."""
+    return np.flatnonzero(np.diff(world.grounding.held_out.start) == 0) if world.grounding else identifiability.NONE
 
 
 def uncounted(learner: Any, world: World, options: Options) -> np.ndarray:
@@ -101,6 +109,8 @@ def trial_limit(learner: Any, world: World, options: Options) -> int:
     usual = options.trial_limit(world)
     if options.max_trials:
         return usual
+    if learner_traits(learner).regions:
+        return _REGION_TRIALS_A_WORD * len(world.words)
     theory = theory_of(learner)
     limit = theory.trial_limit(world, usual) if theory else usual
     slowness = check_number("slowness", learner_traits(learner).slowness, 1)
@@ -139,10 +149,10 @@ def _why_hidden(hidden: np.ndarray, learner: Any, world: World, options: Options
     left = words - len(hidden)
     fate = "can only guess at" if _declared(learner, world, options) is None else "can never learn"
     where = "in whole scenes" if world.whole else f"at scene size {options.scene_size}"
-    cause = (
-        f"this learner {fate} {len(hidden):,} of the {words:,} words, because {where} another object is always there "
-        f"with each ({_example(hidden, world, options)})"
-    )
+    because = f"{where} another object is always there with each ({_example(hidden, world, options)})"
+    if learner_traits(learner).regions:
+        because = f"they have too few images to hold any out for a test ({world.words[hidden[0]]!r}, for one)"
+    cause = f"this learner {fate} {len(hidden):,} of the {words:,} words, because {because}"
     if options.learnable:
         return f"{cause}: coverage is counted among the other {left:,}"
     return f"{cause}: the most coverage it can reach is {left * 10_000 // words / 10_000:g}"
@@ -163,7 +173,7 @@ def check_visits(
 
 def lost_by(mix: np.ndarray, learner: Any, world: World, options: Options, find: Finder = hidden_words) -> str | None:
     """In words, what a mix keeps the learner from, if that leaves the goal out of reach."""
-    if mix.all() or learner_traits(learner).told:
+    if mix.all() or learner_traits(learner).told or learner_traits(learner).regions:
         return None
     met = world.marginal(mix) > 0
     seen = _visited(world, mix > 0)

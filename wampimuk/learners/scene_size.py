@@ -19,7 +19,7 @@ def with_scene_size(
     """
     if given is not None:
         return replace(options, scene_size=given)
-    told = all(learner_traits(learner).told for learner in learners)
+    told = all(traits.told and not traits.regions for traits in map(learner_traits, learners))
     if told and not points and options.asker == "random":
         return options
     return options if first_world(source).whole else replace(options, scene_size=SCENE_SIZE)

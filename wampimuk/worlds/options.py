@@ -71,6 +71,9 @@ class TrialSettings(Loading, total=False):
     """The keywords of `Settings` that a childhood has too."""
 
     coverage: Annotated[float, 1.0, "Share of the words that ends a lifetime.", _share]
+    pass_mark: Annotated[
+        float, 0.6, "For a learner that sees regions: the accuracy among four at which a word is known.", _share
+    ]
     learnable: Annotated[bool, False, "Count coverage among the words that the learner can learn.", _true_or_false]
     scene_size: Annotated[int | None, None, SCENE_SIZE_HELP, _whole(1, limits.SCENE_SIZE)]
     labels: Annotated[int, 1, "Objects named on a trial.", _whole(1, limits.SCENE_SIZE)]

@@ -74,7 +74,9 @@ def test_a_coverage_out_of_reach_is_refused_with_its_cause(house):
     assert limited.runs[["censored", "known"]].to_numpy().tolist() == [[True, 2]] * 3
 
 
-@pytest.mark.parametrize("learner", [name for name in registry.LEARNERS if name not in ("crossmodal", "shuffled")])
+@pytest.mark.parametrize(
+    "learner", [name for name in registry.LEARNERS if name not in ("crossmodal", "shuffled", "prototype")]
+)
 def test_every_learner_runs_alike_in_the_trial_loop_and_the_environment(house, learner):
     kernel, env = (
         wampimuk.simulate(house, learner=learner, runs=5, engine=engine, trials=50, labels=2, **WHOLE).runs

@@ -119,7 +119,7 @@ def test_the_vector_environment_is_gymnasiums_loop_over_single_ones(name):
 
 
 SMALL = {"world": "permuted:words=30,situations=4", "scene_size": 3}
-PLAIN_LEARNERS = sorted(registry.LEARNERS.keys() - {"crossmodal", "shuffled"})
+PLAIN_LEARNERS = sorted(registry.LEARNERS.keys() - {"crossmodal", "shuffled", "prototype"})
 
 
 @pytest.mark.parametrize(

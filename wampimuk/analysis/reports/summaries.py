@@ -36,7 +36,8 @@ def describe(results: Lifetimes) -> str:
         f"({'generated' if world['generated'] else 'read from data'}; {_count(world['words'], 'word')}, "
         f"{_count(world['situations'], 'situation')}){scenes_phrase(world)}{''.join(', ' + each for each in changed)}. "
         f"{_count(settings['runs'], 'lifetime')} for each agent, seed {settings['seed']}."
-        + (f" Each lasts for {settings['trials']:,} trials." if "trials" in settings else "")
+        + (f" {_HELD_OUT.format(options['pass_mark'])}" if settings.get("regions") else "")
+        + (f" Each lifetime lasts for {settings['trials']:,} trials." if "trials" in settings else "")
         + (f" The trials are those that the {replay['learner']} learner had." if replay else "")
         + (f" {describe_corpus(world['corpus'])}" if "corpus" in world else "")
     )
@@ -61,6 +62,7 @@ def describe_corpus(corpus: dict[str, Any]) -> str:
     return text
 
 
+_HELD_OUT = "A word is known while it picks its own kind among four held-out images at least {:.0%} of the time."
 _USUAL: dict[str, Any] = {"scene_size": 1, "labels": 1, "chatter": 0, "absent": 0, "dwell": 1}
 _USUAL |= {"asker": "random", "follows": 1, "cue": False}
 
@@ -110,6 +112,11 @@ def medians_table(results: Lifetimes) -> Table:
         ]
         for row in results.summary().to_dict("records")
     ]
+    if results.settings.get("regions"):
+        header.insert(-1, "words known at the end, on average")
+        for agent, row in zip(results.agents, rows, strict=True):
+            known = results.rows("runs", agent)["known"].mean()
+            row.insert(-1, f"{known:,.1f} ({known / results.settings['world']['words']:.0%})")
     if results.theory_medians:
         header.insert(2, "in theory")
         for agent, row in zip(results.agents, rows, strict=True):

@@ -11,8 +11,9 @@ from wampimuk.engine.sources import scenes
 from wampimuk.engine.sources.layout import TARGET, WORD, new_trial, write_trial
 from wampimuk.engine.sources.scenes import MIX, WorldArrays
 from wampimuk.engine.sources.source import Block, Gold, Source
-from wampimuk.engine.sources.whole_scenes import Album, draw_photograph, make_album
+from wampimuk.engine.sources.whole_scenes import Album, add_regions, draw_photograph, make_album
 from wampimuk.worlds.generators import zipf_law
+from wampimuk.worlds.grounding import Grounding
 from wampimuk.worlds.options import Options
 from wampimuk.worlds.world import World
 
@@ -56,10 +57,11 @@ class Drawn(Source):
 
     def _stages(self, trial: np.ndarray, cells: np.ndarray, known: np.ndarray | None) -> tuple[Closure, Closure]:
         options, arrays, rng = self._options, self._world.derived(world_arrays), self.rng
+        shown = np.zeros(1, np.int64)  # the photograph
         # Each piece is a closure of its own, so that only those that are needed get compiled.
         distractors = crowded = more = media = None
         if self._world.whole:
-            distractors = Closure(draw_photograph, self._world.derived(album), rng, cells, self.plain)
+            distractors = Closure(draw_photograph, self._world.derived(album), rng, cells, shown, self.plain)
         elif (size := options.scene_size) > 1:
             widths = np.diff(arrays.start)
             drawing = arrays, np.zeros(widths.max(), np.bool_), rng, cells
@@ -71,10 +73,18 @@ class Drawn(Source):
             fill_slots(zipf_law(len(slots), options.chatter_exponent), slots)
             speech = scenes.Speech(options.labels, options.chatter, options.absent, len(self.gold.words), slots)
             more = Closure(scenes.say_more, speech, rng, cells, trial)
-        if grounding := self._world.grounding:
-            lists = grounding.image_start, grounding.image_rows, grounding.sentence_start, grounding.sentence_rows
-            media = Closure(scenes.add_media, *lists, rng, trial)
+        grounding = self._world.grounding
+        if grounding:
+            images = self._images(grounding, shown, trial)
+            media = Closure(scenes.add_media, images, grounding.sentence_start, grounding.sentence_rows, rng, trial)
         return self._show(trial, cells, known, distractors), Closure(scenes.name, rng, cells, trial, more, media)
+
+    def _images(self, grounding: Grounding, shown: np.ndarray, trial: np.ndarray) -> Closure:
+        photographs = self._world.photographs
+        if not (self._world.whole and photographs and grounding.regions):
+            return Closure(scenes.add_images, grounding.image_start, grounding.image_rows, self.rng, trial)
+        counts = photographs.counts
+        return Closure(add_regions, counts.indptr, counts.indices, grounding.regions.rows, shown, trial)
 
     def _show(
         self, trial: np.ndarray, cells: np.ndarray, known: np.ndarray | None, distractors: Closure | None

@@ -214,21 +214,20 @@ def say_more(speech: Speech, rng: np.ndarray, cells: np.ndarray, trial: np.ndarr
     return 0
 
 
-def add_media(
-    image_start: np.ndarray,
-    images: np.ndarray,
-    sentence_start: np.ndarray,
-    sentences: np.ndarray,
-    rng: np.ndarray,
-    trial: np.ndarray,
-) -> int:
-    """Give each object one of its images, and each name one of its sentences."""
+def add_images(start: np.ndarray, rows: np.ndarray, rng: np.ndarray, trial: np.ndarray) -> int:
+    """Give each object any one of its images."""
     for k in range(trial[HEAD, SCENE_LENGTH]):
-        first, end = image_start[trial[THINGS, k]], image_start[trial[THINGS, k] + 1]
-        trial[IMAGES, k] = images[first + below(rng, end - first)]
+        first, end = start[trial[THINGS, k]], start[trial[THINGS, k] + 1]
+        trial[IMAGES, k] = rows[first + below(rng, end - first)]
+    return 0
+
+
+def add_media(images: int, start: np.ndarray, rows: np.ndarray, rng: np.ndarray, trial: np.ndarray) -> int:
+    """Let `images` give each object its image, and give each name any one of its sentences."""
+    invoke(images)
     for k in range(trial[HEAD, UTTERANCE_LENGTH]):
         trial[SENTENCES, k] = -1
         if trial[CELLS, k] >= 0:
-            first, end = sentence_start[trial[WORDS, k]], sentence_start[trial[WORDS, k] + 1]
-            trial[SENTENCES, k] = sentences[first + below(rng, end - first)]
+            first, end = start[trial[WORDS, k]], start[trial[WORDS, k] + 1]
+            trial[SENTENCES, k] = rows[first + below(rng, end - first)]
     return 0

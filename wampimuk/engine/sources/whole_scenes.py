@@ -6,6 +6,7 @@ import numpy as np
 
 from wampimuk.base.sampling import SLOT, fill_each, pick_slot, restart, uniform
 from wampimuk.datasets.counts.matrix import Photographs
+from wampimuk.engine.sources.layout import HEAD, IMAGES, SCENE_LENGTH, THINGS
 from wampimuk.engine.sources.scenes import WorldArrays
 
 
@@ -30,17 +31,30 @@ def make_album(photographs: Photographs, world: WorldArrays) -> Album:
 
 
 def draw_photograph(
-    album: Album, rng: np.ndarray, scene: np.ndarray, apart: bool, _situation: int, elapsed: int
+    album: Album, rng: np.ndarray, scene: np.ndarray, shown: np.ndarray, apart: bool, _situation: int, elapsed: int
 ) -> int:
-    """Add the other cells of a photograph to the target's, and return the scene's size. See `draw_distractors`."""
+    """Add the other cells of a photograph to the target's, and return the scene's size. See `draw_distractors`.
+
+    The photograph's number is left in `shown`.
+    """
     if apart:
         restart(rng, elapsed)
     target, size = scene[0], 1
     first = album.home_start[target]
     photograph = album.homes[pick_slot(uniform(rng), album.homes, first, album.home_start[target + 1] - first)]["word"]
+    shown[0] = photograph
     for k in range(album.start[photograph], album.start[photograph + 1]):
         cell = album.cells[np.uint64(k)]
         if cell != target:
             scene[np.uint64(size)] = cell
             size += 1
     return size
+
+
+def add_regions(start: np.ndarray, words: np.ndarray, rows: np.ndarray, shown: np.ndarray, trial: np.ndarray) -> int:
+    """Give each object its own region of the photograph that is shown. The first three list each photograph's."""
+    for entry in range(start[shown[0]], start[shown[0] + 1]):
+        for k in range(trial[HEAD, SCENE_LENGTH]):
+            if trial[THINGS, k] == words[entry]:
+                trial[IMAGES, k] = rows[entry]
+    return 0

@@ -69,6 +69,8 @@ class Candidate:
     @cached_property
     def world(self) -> World:
         """One with images and sentences, if the learner refuses to start without."""
+        if self.traits.regions:
+            return load_world(_GROUNDED_WORLD)
         try:
             self.learner.reset(Setting(8, 8, SCENE_SIZE, 2, spellings=load_world(_PLAIN_WORLD).words), _rng(0))
         except InputError:

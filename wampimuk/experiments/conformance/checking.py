@@ -3,7 +3,7 @@
 from typing import Any
 
 from wampimuk import registry
-from wampimuk.experiments.conformance import basics, in_experiments, in_lifetimes, in_theory, in_words
+from wampimuk.experiments.conformance import basics, in_experiments, in_lifetimes, in_regions, in_theory, in_words
 from wampimuk.experiments.conformance.candidate import Candidate
 
 
@@ -14,4 +14,7 @@ def check_learner(learner: Any) -> None:
     its strongest object, and do what each of its `traits` says. Passing is evidence, and not proof.
     """
     candidate = Candidate(learner, registry.make_learner(learner))
+    if candidate.traits.regions:
+        candidate.check(basics.its_traits_make_sense, *in_regions.CHECKS)
+        return
     candidate.check(*basics.CHECKS, *in_theory.CHECKS, *in_lifetimes.CHECKS, *in_words.CHECKS, *in_experiments.CHECKS)

@@ -5,14 +5,15 @@ from typing import Any
 
 from wampimuk.analysis.lifetimes import Lifetimes
 from wampimuk.experiments.simulate.job import Job
+from wampimuk.learners.interface import learner_traits
 from wampimuk.learners.learnable import uncounted
 from wampimuk.theories.conditions import Conditions
 from wampimuk.theories.floor import Floor, floor_of
 
 
 def floor_for(job: Job, after: Sequence[int] = ()) -> Floor | None:
-    """None unless all its lifetimes draw their trials from one world."""
-    if not job.world or job.source or job.renew:
+    """None unless all its lifetimes draw their trials from one world, and its learner must hear a word to know it."""
+    if not job.world or job.source or job.renew or learner_traits(job.learner).regions:
         return None
     return floor_of(Conditions(job.world, job.options, uncounted(job.learner, job.world, job.options)), after)
 

@@ -9,6 +9,7 @@ import pandas as pd
 from wampimuk.base import limits
 from wampimuk.base.errors import InputError, check_whole
 from wampimuk.base.sampling import stream
+from wampimuk.engine.held_out import ALTERNATIVES
 from wampimuk.engine.observer import Glimpse, Observer
 from wampimuk.engine.sources.source import Source
 from wampimuk.learners.choice import Rule
@@ -44,13 +45,13 @@ class ForcedChoice(Measure):
 
     def look(self, glimpse: Glimpse) -> float:
         tests = glimpse.strengths(), glimpse.referents, self.alternatives, glimpse.setting.objects
-        return self._lapsing(forced_choice(*tests).mean())
+        return self.lapsing(forced_choice(*tests).mean())
 
     def from_known(self, known: np.ndarray, words: int) -> np.ndarray:
         """A learner that is told the referent is right about the words that it knows, and guesses at the rest."""
-        return self._lapsing(1 - (1 - known / words) * (1 - 1 / self.alternatives))
+        return self.lapsing(1 - (1 - known / words) * (1 - 1 / self.alternatives))
 
-    def _lapsing(self, accuracy: Any) -> Any:
+    def lapsing(self, accuracy: Any) -> Any:
         return (1 - self.rule.lapse) * accuracy + self.rule.lapse / self.alternatives
 
 
@@ -68,6 +69,27 @@ class DrawnChoice(Observer):
     def look(self, glimpse: Glimpse) -> float:
         sizes = self.alternatives, glimpse.setting.objects, glimpse.setting.words
         return drawn_choice(glimpse.strengths(), glimpse.referents, *sizes, self.rule, self._rng)
+
+
+class HeldOutChoice(Observer):
+    """Forced choice for a learner that sees regions, among the views on which it is judged."""
+
+    column = ForcedChoice.column
+
+    def __init__(self, exact: ForcedChoice) -> None:
+        if exact.rule.temperature:
+            raise InputError("a learner that sees regions picks the one that fits best, so its choice is strongest")
+        self.alternatives, self.rule = exact.alternatives, exact.rule
+        self._lapsing = exact.lapsing
+
+    def look(self, glimpse: Glimpse) -> float:
+        judge = glimpse.held_out_judge
+        assert judge and glimpse.accuracies is not None
+        if self.alternatives > len(judge.words):
+            raise InputError(f"forced_choice can be at most {len(judge.words):,}: no more words have held-out images")
+        if self.alternatives == ALTERNATIVES:
+            return self._lapsing(glimpse.accuracies.mean())
+        return self._lapsing(judge.accuracies(glimpse.learner, self.alternatives).mean())
 
 
 class Keeper(Observer):

@@ -30,7 +30,14 @@ from wampimuk.experiments.simulate.fixed_mixes import mix_tables, theory_setting
 from wampimuk.experiments.simulate.floors import floor_settings
 from wampimuk.experiments.simulate.gathering import gather
 from wampimuk.experiments.simulate.job import ENGINES, Job
-from wampimuk.experiments.simulate.observers import Acquisitions, Curve, DrawnChoice, ForcedChoice, Keeper
+from wampimuk.experiments.simulate.observers import (
+    Acquisitions,
+    Curve,
+    DrawnChoice,
+    ForcedChoice,
+    HeldOutChoice,
+    Keeper,
+)
 from wampimuk.experiments.simulate.recording import Recorder, Recording
 from wampimuk.experiments.simulate.streams import WORLD, stream
 from wampimuk.experiments.simulate.yoking import check_partner, yoke
@@ -44,6 +51,8 @@ from wampimuk.learners.scene_size import with_scene_size
 from wampimuk.worlds.loading import load_world
 
 RUNS = 100
+_REGION_RUNS = 20  # a learner that sees regions costs more, and its lifetimes differ less
+_REGION_COVERAGE = 0.5  # some of its words never pass
 Agents = Annotated[Any, "An agent, as name[:key=value,...] or module:Class. Default: passive."]
 _CURVE_WORDS = 10**7  # past this many words times runs, a curve costs more than all else
 _CURVE_RUNS = 10**4  # and so it does past this many runs
@@ -56,7 +65,7 @@ def simulate(
     agents: Agents = None,
     *,
     learner: LearnerSpec = "fast",
-    runs: Annotated[int | None, f"Lifetimes for each agent. Default: {RUNS}."] = None,
+    runs: Annotated[int | None, f"Lifetimes for each agent. Default: {RUNS}, or {_REGION_RUNS} for prototype."] = None,
     seed: Seed = 0,
     trials: Annotated[float | None, "Run each lifetime for exactly this many trials."] = None,
     engine: Annotated[str, "auto (the quickest), kernel (play every trial) or env (step Gymnasium)."] = "auto",
@@ -84,7 +93,11 @@ def simulate(
     world, settings = open_corpus(world, settings, trials is not None)
     recording = None if replay is None else Recording(replay)
     given = recording.settings(settings, world) if recording else settings
-    runs, seed, jobs = check_running(runs, seed, jobs, recording, RUNS)
+    pupil = registry.make_learner(learner)
+    sees_regions = learner_traits(pupil).regions
+    if sees_regions:
+        given = {"coverage": _REGION_COVERAGE} | given
+    runs, seed, jobs = check_running(runs, seed, jobs, recording, _REGION_RUNS if sees_regions else RUNS)
     check_choice("engine", engine, ENGINES)
     if yoked is not None:
         if recording or callable(world) or isinstance(world, Source):
@@ -94,8 +107,7 @@ def simulate(
         if isinstance(replay, str | Path):  # it was read before `out` was claimed
             check_input(Path(replay, MANIFEST))
         options, reading = registry.make_options(given)
-        job = Job(None, None, registry.make_learner(learner), options, seed, engine, fixed_length=trials is not None)
-        job = replace(job, inspected=job.learner is learner)
+        job = Job(None, None, pupil, options, seed, engine, fixed_length=trials is not None, inspected=pupil is learner)
         check_theory(job.learner)
         if callable(world) and not isinstance(world, Source) and (recording or record or acquisitions):
             raise InputError("a new world for each run cannot be recorded or replayed, nor its acquisitions kept")
@@ -173,6 +185,8 @@ def _from_source(job: Job, given: Source, settings: Any, agents: Any, recording:
         unused.append("agent")
     if unused or recording:
         raise InputError(f"a source gives its own trials, so it takes no {unused[0] if unused else 'replay'}")
+    if learner_traits(job.learner).regions:
+        raise InputError("a learner that sees regions needs a world with images, and not a source or a corpus")
     source = Checked(given)
     about = {"spec": "none", "knows": "nothing: it has no choice"}
     sizes = {"words": source.gold.names, "situations": len(source.situations)}
@@ -252,7 +266,10 @@ def make_observers(
     observers: dict[str, Observer] = {"curves": Curve()}
     if forced_choice is not None:
         tests = ForcedChoice(forced_choice, len(source.gold.objects), rule_of(learner, choice=choice))
-        observers["forced_choice"] = DrawnChoice(tests) if tests.rule.temperature else tests
+        if learner_traits(learner).regions:
+            observers["forced_choice"] = HeldOutChoice(tests)
+        else:
+            observers["forced_choice"] = DrawnChoice(tests) if tests.rule.temperature else tests
     elif choice is not None:
         raise InputError("choice says how the learner picks at a test, so it needs forced_choice")
     if not isinstance(own, Mapping | None):
@@ -272,6 +289,8 @@ def describe_learner(spec: Any, learner: Any, recording: Recording | None) -> di
         "ideal": bool(theory and theory.one_hearing_suffices),
         "deterministic": bool(learner_traits(learner).deterministic),
     }
+    if learner_traits(learner).regions:
+        declared["regions"] = True
     replayed = recording.describe() if recording else {}
     return {"learner": name, **_parameters("learner_parameters", spec), **declared, **replayed}
 

@@ -48,6 +48,9 @@ class Growth:
     def projectors(self, vectors: np.ndarray, rng: np.random.Generator) -> tuple[Projector, Projector]:
         """The projector onto the seeds' vectors and these words', and one for which they first swap them at random."""
         used = np.flatnonzero(self._counts)
+        if len(used) < 2:
+            blind = _linear(np.zeros((self._sums.shape[1], vectors.shape[1])), np.zeros(self._sums.shape[1]))
+            return blind, blind
         counts = self._counts[used]
         targets = unit(np.vstack([self._seed_vectors, vectors])[used])
         mean = self._sums[used].sum(axis=0) / counts.sum()
