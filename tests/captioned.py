@@ -34,11 +34,12 @@ def drawn(folder, photographs, seed=0):
     """Each photograph has three coloured things side by side, of three heights, and a caption for each."""
     rng = np.random.default_rng(seed)
     for number in range(photographs):
-        pixels = rng.integers(0, 30, (48, 96, 3), np.uint8)
+        pixels = np.zeros((48, 96, 3), np.uint8)
+        pixels[0, ::32] = rng.integers(0, 100, (3, 3))  # so that no two regions are the same
         kinds = rng.choice(list(COLOURS), 3, replace=False)
         boxes = []
         for place, (kind, height) in enumerate(zip(kinds, rng.permutation([24, 36, 48]), strict=True)):
-            pixels[:height, 32 * place : 32 * place + 32] += np.array(COLOURS[kind], np.uint8) // 2
+            pixels[2 : height - 2, 32 * place + 2 : 32 * place + 30] = COLOURS[kind]
             boxes.append(([place + 1], (32 * place + 1, 1, 32 * place + 32, height)))
         sentences = [f"Look at [/EN#{place + 1}/other the {kind}] ." for place, kind in enumerate(kinds)]
         write(folder, f"{seed + 1}{number:03d}", boxes, sentences, pixels)

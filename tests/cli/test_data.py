@@ -4,6 +4,7 @@ import hashlib
 import io
 import json
 import lzma
+import shutil
 import socket
 import tarfile
 import threading
@@ -15,6 +16,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from tests.captioned import write
 from wampimuk.datasets.public import conversions, downloads
 from wampimuk.datasets.public.downloads import DATASETS
 
@@ -122,6 +124,15 @@ def test_names_that_cannot_be_fetched(server, refusal):
     assert "did you mean 'ade20k'" in refusal(*server.fetch("ade20"))
     assert "forms.illinois.edu" in refusal(*server.fetch("flickr8k"))
     assert not server.asked
+
+
+def test_entities_comes_without_its_photographs(server, cli, refusal, tmp_path, caplog):
+    write(tmp_path / "set", "11", [([1], (1, 1, 9, 9))], ["[/EN#1/people A girl] ."]).unlink()
+    archive = shutil.make_archive(tmp_path / "annotations", "zip", tmp_path / "set")
+    server.files["entities/annotations.zip"] = Path(archive).read_bytes()
+    result = cli(*server.fetch("entities"))
+    assert result.status == 0 and "request Flickr30k" in caplog.text
+    assert "annotations with no photograph" in refusal("lexicon", "entities", "--data", server.folder)
 
 
 def test_wikipedia_resumes_and_loses_its_markup(server, cli, refusal):

@@ -49,11 +49,11 @@ class ToldListener(Listener):
 
 def test_the_default_learner_points_and_its_result_is_stored(tmp_path, cli):
     out = tmp_path / "out"
-    assert cli("lexicon", drawn(tmp_path / "set", 16), "--encoder", "sift", "--out", out).status == 0
+    assert cli("lexicon", drawn(tmp_path / "set", 24), "--encoder", "sift", "--out", out).status == 0
     stored = wampimuk.load_results(out)
     found = stored.json()["learners"]["prototype"]
     assert found["pointing"] > 0.9
-    assert (found["chance"], found["questions"]) == (pytest.approx(1 / 3), 12)
+    assert (found["chance"], found["questions"]) == (pytest.approx(1 / 3), 18)
     assert "largest box" in stored.text()
     assert (out / "figures/pointing-by-hearings.png").exists()
     assert pd.read_csv(wampimuk.export(out))["pointing"].tolist() == [found["pointing"]]
