@@ -142,6 +142,28 @@ def spurt(
 
 
 @app.command()
+def worth(
+    out: Out = None,
+    world: Annotated[str, typer.Option(help="Any grounded world, for its situations and projector.")] = "creatures",
+    scene_size: Annotated[
+        list[int] | None, typer.Option(help="May be repeated. The first goes with every exponent. Default: 4, 2.")
+    ] = None,
+    exponent: Annotated[
+        list[float] | None,
+        typer.Option(help="Of Zipf's law. May be repeated. The first goes with every scene size. Default: 1, 0."),
+    ] = None,
+    runs: Annotated[int, typer.Option(help="Played lifetimes for each point.")] = 20,
+    seed: Seed = 0,
+    overwrite: Overwrite = False,
+    json: Json = False,
+) -> None:
+    """The time that a projector saves, by its first-guess accuracy, beside what choosing where saves."""
+    from wampimuk.experiments.replications.worth import replicate
+
+    print_result(replicate(out, world, scene_size or (), exponent or (), runs, seed, overwrite), json)
+
+
+@app.command()
 def looks(
     data: Data = None,
     out: Out = None,
