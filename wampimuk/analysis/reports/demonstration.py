@@ -8,23 +8,29 @@ from wampimuk.analysis.reports import plots
 from wampimuk.analysis.reports.first_guesses import growth_figure, guess_section
 from wampimuk.analysis.reports.page import Page
 from wampimuk.analysis.reports.simulation import INTRODUCTION, bounds_section
-from wampimuk.analysis.reports.summaries import describe, knowledge, medians_table, show_interval, show_ratio
+from wampimuk.analysis.reports.summaries import (
+    describe,
+    explain_lines,
+    knowledge,
+    medians_table,
+    show_interval,
+    show_ratio,
+    theory_methods,
+)
 from wampimuk.analysis.results import Results
 
 
 def write_demo(studies: Sequence[Results], folder: Path) -> Path:
     creatures, permuted, sunlike, rooms, growing = studies
     page = Page(folder, "How long does it take to learn the words?")
-    page.findings([_theory(sunlike), _choosing(sunlike, permuted), _scenes(rooms), _growth(growing, creatures)])
+    page.findings([_theory(creatures), _choosing(sunlike, permuted), _scenes(rooms), _growth(growing, creatures)])
     page.paragraph(f"All four are from generated worlds, with 95% intervals. {INTRODUCTION}")
 
     page.heading("1 and 2. Theory, and choosing where")
-    caption = "The share of lifetimes that have finished. Further left is quicker. Theory exists for the fixed mixes."
-    for results in (sunlike, permuted):
-        page.paragraph(describe(results))
-        with page.figure(f"cumulative-{results.settings['world']['name']}", caption) as figure:
-            plots.cumulative(figure.subplots(), results)
-        page.table(*medians_table(results), knowledge(results))
+    _times_section(page, creatures)
+    _times_section(page, permuted)
+    page.paragraph(describe(sunlike))
+    page.table(*medians_table(sunlike), knowledge(sunlike))
 
     page.heading("3. Scenes in which things go together")
     page.paragraph(describe(rooms))
@@ -39,11 +45,20 @@ def write_demo(studies: Sequence[Results], folder: Path) -> Path:
     return page.write()
 
 
+def _times_section(page: Page, results: Results) -> None:
+    page.paragraph(describe(results))
+    caption = f"The share of lifetimes that have finished. Further left is quicker. {explain_lines(results)}"
+    with page.figure(f"cumulative-{results.settings['world']['name'].partition(':')[0]}", caption) as figure:
+        plots.cumulative(figure.subplots(), results)
+    page.table(*medians_table(results), f"{knowledge(results)} {theory_methods(results)}")
+
+
 def _theory(results: Results) -> tuple[str, str]:
     middle, low, high = statistics.median(results.times("passive"))
     return "Theory says how long it takes.", (
-        f"A learner who needs one hearing of each word, and goes everywhere alike, should know all "
-        f"{results.settings['world']['words']:,} after a median of {results.ideal['passive'].quantile(0.5):,} trials. "
+        f"A learner who matches each word's sentence to the looks of the objects in view, and goes everywhere alike, "
+        f"should know {results.settings['options']['coverage']:.0%} of {results.settings['world']['words']:,} words "
+        f"after a median of about {results.theory_medians['passive']:,} trials. "
         f"Simulated learners took {middle:,.0f} ({show_interval(low, high, results.least_median('passive'))})."
     )
 
