@@ -14,6 +14,8 @@ FALLIBLE = "uncertainty", "integrated"  # one can settle on a wrong object for g
 @pytest.mark.parametrize("learner", registry.LEARNERS)
 def test_it_finishes_a_small_world_with_each_agent(learner):
     world = GROUNDED if learner in NEED_IMAGES else PLAIN
+    if learner == "prototype":  # it needs enough images to generalise from
+        world = world.replace("images=4", "images=12")
     summary = wampimuk.simulate(world, list(registry.AGENTS), learner=learner, runs=9).summary().set_index("agent")
     assert summary.index.tolist() == list(registry.AGENTS)
     allowed = 3 if learner in FALLIBLE else 0

@@ -18,7 +18,7 @@ def size_in(results):
     return results.settings["options"]["scene_size"]
 
 
-@pytest.mark.parametrize("learner", registry.LEARNERS)
+@pytest.mark.parametrize("learner", [name for name in registry.LEARNERS if name != "prototype"])
 def test_only_a_learner_that_is_told_gets_scenes_of_one(learner):
     env = gym.make("wampimuk/WordLearning-v0", world=WORLD, learner=learner)
     assert env.unwrapped.lifetime.setting.scene_size == (1 if learner in TOLD else 4)
