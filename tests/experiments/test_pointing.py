@@ -90,6 +90,15 @@ def test_nothing_of_the_test_photographs_reaches_the_lesson(folder, tmp_path):
     assert (developed.about["corpus"]["photographs"], developed.about["test"]["photographs"]) == (34, 11)
 
 
+def test_a_sample_of_the_captions_is_all_that_is_heard_and_counted(folder):
+    task = pointing_task(folder, encoder="random", captions=5)
+    learner = Listener()
+    next(task.runs(learner))
+    said = [word for words, _, _ in learner.heard for word in words]
+    assert (len(learner.heard), len(task.questions)) == (5, 45)
+    assert task.questions["heard"].tolist() == [said.count(word) for word in task.questions["word"]]
+
+
 def test_a_photograph_in_both_folders_is_not_heard(folder, tmp_path, caplog):
     copies = drawn(tmp_path / "copies", 2)
     Image.open(copies / "images/1000_abc.png").resize((48, 24)).save(copies / "images/1000_abc.png")

@@ -1,5 +1,6 @@
 """Which captioned photographs are heard, and which are kept for the test."""
 
+from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -51,6 +52,14 @@ def hold_out_quarter(part: Part) -> tuple[Part, Part]:
     order = np.argsort([digest(_stem(name)) for name in part.names], kind="stable")
     tested, heard = np.split(part.photographs[order], [count // 4])
     return Part(part.entities, np.sort(heard)), Part(part.entities, np.sort(tested))
+
+
+def some_captions(part: Part, count: int) -> Part:
+    """So many of the captions at random, and their photographs. A smaller sample lies inside a larger one."""
+    captions = part.captions
+    order = np.random.default_rng(0).permutation(len(captions))
+    chosen = tuple(captions[number] for number in np.sort(order[:count]))
+    return Part(replace(part.entities, captions=chosen), np.unique([caption.photograph for caption in chosen]))
 
 
 def without(heard: Part, tested: Part) -> Part:

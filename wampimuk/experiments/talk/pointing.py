@@ -18,7 +18,7 @@ from wampimuk.datasets.regions.entities import is_entities, read_entities
 from wampimuk.experiments.results.stored import package_versions
 from wampimuk.experiments.searching.parameter_space import make_spaces
 from wampimuk.experiments.talk.captions import Lesson, make_lesson, words_of
-from wampimuk.experiments.talk.held_out import Part, hold_out_quarter, whole, without
+from wampimuk.experiments.talk.held_out import Part, hold_out_quarter, some_captions, whole, without
 from wampimuk.experiments.trials.participants import Participants
 from wampimuk.learners.interface import learner_traits
 from wampimuk.spaces.cache import digest
@@ -34,6 +34,7 @@ class Captioned(TypedDict, total=False):
 
     test: Annotated[str | Path | None, None, "Photographs: a folder of others to test on. Default: a quarter of them."]
     develop: Annotated[bool, False, "Photographs: leave the test ones unused, and test on a quarter of the rest."]
+    captions: Annotated[int | None, None, "Photographs: hear only so many captions, which leaves more words rare."]
     encoder: Annotated[str, "dinov2", "Photographs: how regions are encoded: dinov2, sift or random."]
     images: Annotated[str | Path | None, None, "Photographs: their folder or archive, if not with their annotations."]
     text: Annotated[str | Path | None, None, "Photographs: running text for words' vectors. Default: simplewiki."]
@@ -110,6 +111,7 @@ def pointing_task(
     *,
     test: str | Path | None = None,
     develop: bool = False,
+    captions: int | None = None,
     encoder: str = "dinov2",
     images: str | Path | None = None,
     text: str | Path | None = None,
@@ -121,6 +123,8 @@ def pointing_task(
     """Read and split the photographs, and make the lesson and the questions. Only those heard are fitted on."""
     check_choice("encoder", encoder, ("dinov2", "sift", "random"))
     passes = check_whole("passes", passes, 1, limits.RUNS)
+    if captions is not None:
+        captions = check_whole("captions", captions)
     if develop not in (True, False):
         raise InputError(f"develop must be true or false, not {develop!r}")
     heard = whole(read_entities(_folder(corpus, data), images and Path(images).expanduser(), encoding))
@@ -131,6 +135,8 @@ def pointing_task(
         heard = without(heard, tested)
     if develop:
         heard, tested = hold_out_quarter(heard)
+    if captions is not None:
+        heard = some_captions(heard, captions)
 
     text_name, text_space = _text_space(text, language, data, heard)
     questions = _questions(tested, text_space.tokeniser)
