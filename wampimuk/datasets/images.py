@@ -1,12 +1,13 @@
 """Sets of tagged images: class folders, zips of them, CIFAR-100's binary archive and the ESP Game's layout."""
 
 import io
+import os
 import tarfile
 import warnings
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path, PurePosixPath
 
 import numpy as np
@@ -74,7 +75,7 @@ def read_images(path: str | Path) -> ImageSet:
     beside `labels/NAME.desc`, its tags are that file's lines. An unreadable image is left out, named and counted.
     """
     path = Path(path)
-    files = _files(path)
+    files = list_files(path)
     by_name = {name.name: name for name in files}
     if "fine_label_names.txt" in by_name:
         return _cifar(path, {name: files[inner] for name, inner in by_name.items()})
@@ -106,7 +107,32 @@ def read_images(path: str | Path) -> ImageSet:
     return ImageSet(tuple(names), tuple(tags), tuple(loaders), tuple(unreadable))
 
 
-def _files(path: Path) -> dict[PurePosixPath, Callable[[], bytes]]:
+def named_images(path: Path, names: Sequence[str]) -> ImageSet:
+    """These images of a folder or an archive. Nothing is opened until one is asked for, and the set can be pickled."""
+    source = _Source(path.resolve())
+    return ImageSet(tuple(names), ((),) * len(names), tuple(partial(source.image, name) for name in names))
+
+
+@dataclass(frozen=True)
+class _Source:
+    path: Path
+
+    def image(self, name: str) -> np.ndarray:
+        file = self.path / name
+        read = file.read_bytes if file.is_file() else self._members.get(PurePosixPath(name))
+        if read is None:
+            raise InputError(f"the photograph {name} is missing from {self.path}")
+        return _decode(read, str(file))
+
+    @cached_property
+    def _members(self) -> dict[PurePosixPath, Callable[[], bytes]]:
+        return list_files(self.path) if self.path.is_file() else {}
+
+    def __reduce__(self) -> tuple[type, tuple[Path]]:
+        return _Source, (self.path,)
+
+
+def list_files(path: Path) -> dict[PurePosixPath, Callable[[], bytes]]:
     """The visible files of a folder or an archive, in order, each with a function that reads it."""
     files: dict[str, Callable[[], bytes]]
     if path.is_dir():
@@ -116,8 +142,8 @@ def _files(path: Path) -> dict[PurePosixPath, Callable[[], bytes]]:
     elif not path.exists():
         raise InputError(f"no such file or folder: {path}")
     elif zipfile.is_zipfile(path):
-        archive = zipfile.ZipFile(path)
-        files = {name: partial(_unzip, archive, name) for name in archive.namelist() if not name.endswith("/")}
+        members = _archive(path).namelist()
+        files = {name: partial(_unzip, path.resolve(), name) for name in members if not name.endswith("/")}
     else:
         files = _untar(path)
     names = {PurePosixPath(name.replace("\\", "/")): read for name, read in sorted(files.items())}
@@ -126,7 +152,19 @@ def _files(path: Path) -> dict[PurePosixPath, Callable[[], bytes]]:
     }
 
 
-def _unzip(archive: zipfile.ZipFile, name: str) -> bytes:
+def _archive(path: Path) -> zipfile.ZipFile:
+    """An open zip. Each process has its own, since forked ones would share a place in the file."""
+    status = path.stat()
+    return _open_archive(path, (os.getpid(), status.st_ino, status.st_size, status.st_mtime_ns))
+
+
+@lru_cache(4)
+def _open_archive(path: Path, state: tuple[int, ...]) -> zipfile.ZipFile:
+    return zipfile.ZipFile(path)
+
+
+def _unzip(path: Path, name: str) -> bytes:
+    archive = _archive(path)
     limits.check_limit(f"bytes in {name}", archive.getinfo(name).file_size, limits.ARCHIVE_BYTES)
     return archive.read(name)
 

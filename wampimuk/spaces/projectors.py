@@ -73,6 +73,14 @@ class Projector(BaseEstimator):
         self.layers_ = [(weights.astype(np.float32), bias.astype(np.float32)) for weights, bias in layers]
         return self
 
+    @classmethod
+    def blank(cls, source: int, target: int) -> Self:
+        """One that has learned nothing, between spaces of these dimensions. It predicts zeros."""
+        projector = cls()
+        projector.mean_ = np.zeros(target, np.float32)
+        projector.layers_ = [(np.zeros((source, target), np.float32), np.zeros(target, np.float32))]
+        return projector
+
     def predict(self, source: np.ndarray) -> np.ndarray:
         """(rows, target dimensions) float32."""
         first = self.activations(source)

@@ -23,8 +23,10 @@ GENERATORS: dict[str, Callable[..., World]] = {
     "creatures": grounded.creatures,
     "flickr8k": grounded.flickr8k,
     "cifar100": grounded.cifar100,
+    "miniplaces": grounded.miniplaces,
     "grounded": grounded.grounded,
 }
+"""A generator's positional-only arguments are told whether to ground the world, and whether its scenes are whole."""
 
 
 def is_generator(source: Any) -> bool:
@@ -61,7 +63,7 @@ def _make(source: Any, reading: Mapping[str, Any], grounding: bool, whole: bool)
         if isinstance(source, World):
             return source
         name, options = parse_spec(source)
-        given = {"creatures": [grounding], "grounded": [grounding, whole]}.get(name, [])
+        given = [grounding, whole][: GENERATORS[name].__code__.co_posonlyargcount]
         return replace(build(name, GENERATORS[name], options, *given), name=source)
 
     from wampimuk.datasets.counts.sources import read_counts

@@ -45,7 +45,7 @@ class World:
         elif self.whole:
             raise InputError(
                 f"{self.name} does not say which objects are seen together: whole scenes need a table with an image "
-                "column, annotations, or the generator rooms"
+                "column, annotations, or the generator rooms or creatures"
             )
         if self.grounding:
             consistency.check_grounding(self.grounding, len(words))

@@ -21,8 +21,9 @@ from wampimuk.base.progress import log, track
 from wampimuk.base.storage import atomic
 from wampimuk.datasets.counts.matrix import Counts
 from wampimuk.datasets.counts.sources import read_counts
-from wampimuk.datasets.images import read_images
+from wampimuk.datasets.images import list_files, read_images
 from wampimuk.datasets.people.experiments import open_rda
+from wampimuk.datasets.regions.miniplaces import photograph_of, read_miniplaces
 
 _XSL_EXPERIMENTS = 44  # the published set; the file has nine later ones, of which seven cannot be scored
 # SHA-256 of the Wikipedia text that the docs' figures come from, with its tags and without any white space.
@@ -88,6 +89,18 @@ def cifar100(sources: Sequence[Path], targets: Sequence[Path]) -> None:
         for name, pixels in track(zip(images.names, images, strict=True), "Writing images", len(images)):
             Image.fromarray(pixels).save(png := io.BytesIO(), "PNG")
             archive.writestr(zipfile.ZipInfo(f"{name}.png"), png.getvalue())
+
+
+def miniplaces(sources: Sequence[Path], targets: Sequence[Path]) -> None:
+    """The annotated photographs and their annotations, unchanged, in a zip; and the list of objects."""
+    read_miniplaces(*sources)  # so that a damaged download is refused now
+    files = list_files(sources[0])
+    with zipfile.ZipFile(targets[0], "w") as archive:
+        for annotation in files:
+            if (photograph := photograph_of(annotation)) in files:
+                for name in (annotation, photograph):
+                    archive.writestr(zipfile.ZipInfo(str(name)), files[name](), zipfile.ZIP_DEFLATED)
+    targets[1].write_bytes(sources[1].read_bytes())
 
 
 def simplewiki(sources: Sequence[Path], targets: Sequence[Path]) -> None:

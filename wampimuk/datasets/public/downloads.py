@@ -56,6 +56,7 @@ def _one(path: str, url: str, checksum: str) -> tuple[Remote]:
 
 _GITHUB = "https://raw.githubusercontent.com"
 _CHANG = f"{_GITHUB}/tylerachang/word-acquisition-language-models/1182df1d388be189214da0184ee04a416dec18cc/r_code"
+_MINIPLACES = f"{_GITHUB}/CSAILVision/miniplaces/b180bffabd727428fe798cbfe01bf19a2e9b19e2"
 _ROLLINS = f"{_GITHUB}/paynesa/locating-word-referents/7eac1fa959c317324d75851409b8b30c0db10a21/curricula"
 _SUN = f"{_GITHUB}/kachergis/active-zipf/2f97279a8b51cb280a1198926016e2d8815e196a/corpusXSL/SUNdb"
 _WIKI = f"{_GITHUB}/hudsonmiears/Automatic-Text-Selector/8a9755705745e7980814ade707993bbd11cd8579"
@@ -129,6 +130,17 @@ DATASETS = {
         "CC BY 2.0",
         makes=("norms/men.txt",),
         by_hand="get it from its authors, give it the header 'word1 word2 score'",
+    ),
+    "miniplaces": Dataset(
+        "3,873 photographs in 97 kinds of place, with their objects outlined",
+        "MiniPlaces: Zhou, Khosla and colleagues, from Places2",
+        "the kit MIT; the photographs reported to be non-commercial",
+        (
+            Remote("miniplaces/data.tar.gz", "https://places.csail.mit.edu/miniplaces/data/data.tar.gz"),
+            Remote("miniplaces/kit/object_categories.txt", f"{_MINIPLACES}/data/object_categories.txt"),
+        ),
+        ("miniplaces/data.zip", "miniplaces/object_categories.txt"),
+        conversions.miniplaces,
     ),
     "rollins": Dataset(
         "680 utterances to infants, with the objects in view, and a gold lexicon",

@@ -24,6 +24,13 @@ class Boxes:
         left, top, right, bottom = self.corners.T
         return (right - left) * (bottom - top)
 
+    def largest(self) -> np.ndarray:
+        """Each photograph's largest box of each name, in rising order. Of two that are as large, the first."""
+        chosen: dict[tuple[int, str], int] = {}
+        for box in np.argsort(-self.areas.round(12), kind="stable").tolist():
+            chosen.setdefault((int(self.owners[box]), self.names[box]), box)
+        return np.array(sorted(chosen.values()), np.int64)
+
     def regions(self, boxes: np.ndarray) -> ImageSet:
         """The pixels in these boxes, cut out when asked for. In rising order, each photograph is decoded once."""
         photograph = lru_cache(1)(self.photographs.__getitem__)

@@ -17,7 +17,7 @@ from PIL import ExifTags, Image
 from wampimuk.base.errors import InputError
 from wampimuk.base.progress import log, track
 from wampimuk.datasets.compression import DAMAGE
-from wampimuk.datasets.images import _SUFFIXES, ImageSet, _decode, _files
+from wampimuk.datasets.images import _SUFFIXES, ImageSet, _decode, list_files
 from wampimuk.datasets.regions.boxes import Boxes
 from wampimuk.datasets.tables.cells import decode
 
@@ -127,7 +127,7 @@ def read_entities(folder: str | Path, images: str | Path | None = None, encoding
 def _listing(folder: Path) -> list[_File]:
     """The files in a folder, with those in the archives at its top."""
     files = []
-    for name, read in _files(folder).items():
+    for name, read in list_files(folder).items():
         if folder.is_dir() and len(name.parts) == 1 and name.name.lower().endswith(_ARCHIVES):
             files += _listing(folder / name)
         else:

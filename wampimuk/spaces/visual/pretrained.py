@@ -51,20 +51,24 @@ def centre_crop(image: np.ndarray, shorter: int, side: int) -> np.ndarray:
 
 
 def _encode(images: Sequence[np.ndarray], model: str) -> np.ndarray:
+    network = _load(model)  # first, since it says what to do if torch is missing
     import torch
 
     pixels = (np.stack(images).astype(np.float32) / 255 - _MEAN) / _DEVIATION
     with torch.inference_mode():
-        tokens = _load(model)(pixel_values=torch.from_numpy(pixels).permute(0, 3, 1, 2)).last_hidden_state
+        tokens = network(pixel_values=torch.from_numpy(pixels).permute(0, 3, 1, 2)).last_hidden_state
         return torch.cat([tokens[:, 0], tokens[:, 1:].mean(dim=1)], dim=1).numpy()
 
 
 @functools.cache
 def _load(model: str) -> Any:
     try:
+        import torch  # noqa: F401  (transformers imports without it)
         import transformers
     except ImportError as error:
-        raise InputError("a pretrained encoder needs an extra: pip install 'wampimuk[pretrained]'") from error
+        raise InputError(
+            "a pretrained encoder needs an extra: pip install 'wampimuk[pretrained]', or choose the encoder sift"
+        ) from error
     transformers.logging.disable_progress_bar()
     try:
         # Safetensors only, and one known architecture: a stored space names its model, and must not run code.

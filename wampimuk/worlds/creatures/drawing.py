@@ -49,13 +49,13 @@ class _Pen:
         self.fill(radius * _CIRCLE + [x, y], colour, edge)
 
 
-def draw(kind: Kind, rng: np.random.Generator) -> np.ndarray:
+def draw(kind: Kind, rng: np.random.Generator, background: Colour | None = None) -> np.ndarray:
     """One example, (SIDE, SIDE, 3) uint8 RGB."""
     traits = kind.traits
     angle, scale = rng.normal(0, 0.12), _CANVAS * rng.uniform(0.22, 0.27, (2, 1))
     turn = scale * [[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]]
-    background = np.full((_CANVAS, _CANVAS, 3), _shade(rng.uniform(0, 180), rng.uniform(0, 30), rng.uniform(215, 255)))
-    pen = _Pen(background.astype(np.uint8), turn, _CANVAS * rng.uniform(0.45, 0.55, 2))
+    canvas = np.full((_CANVAS, _CANVAS, 3), background or pale(rng), np.uint8)
+    pen = _Pen(canvas, turn, _CANVAS * rng.uniform(0.45, 0.55, 2))
 
     hue, saturation, value = _HUES[traits["colour"]] + rng.normal(0, 2.5), rng.uniform(150, 230), rng.uniform(190, 250)
     colour, dark = _shade(hue, saturation, value), _shade(hue, saturation, 0.45 * value)
@@ -81,6 +81,11 @@ def draw(kind: Kind, rng: np.random.Generator) -> np.ndarray:
         pen.disc(x + glance[0], glance[1] - 0.15, 0.4 * radius, _INK)
     small = cv2.resize(pen.canvas, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
     return np.clip(small + rng.normal(0, 2, (SIDE, SIDE, 1)), 0, 255).astype(np.uint8)
+
+
+def pale(rng: np.random.Generator) -> Colour:
+    """A colour for a background."""
+    return _shade(rng.uniform(0, 180), rng.uniform(0, 30), rng.uniform(215, 255))
 
 
 def _shade(hue: float, saturation: float, value: float) -> Colour:

@@ -10,9 +10,12 @@ from wampimuk.spaces.projectors import Projector
 from wampimuk.spaces.text.space import build_text_space
 from wampimuk.spaces.visual.space import VisualSpace
 from wampimuk.worlds.creatures.kinds import Kind, invent_kinds
+from wampimuk.worlds.creatures.photographs import photograph_creatures
 from wampimuk.worlds.creatures.speech import describe
 from wampimuk.worlds.generators import sunlike_counts
 from wampimuk.worlds.grounded.building import Material, ground
+from wampimuk.worlds.grounded.region_grounding import Knowledge, Speech, ground_regions
+from wampimuk.worlds.grounded.region_scenes import region_scenes
 from wampimuk.worlds.grounded.store import cached_world
 from wampimuk.worlds.world import World
 
@@ -26,6 +29,30 @@ def creature_world(
         return _habitats(words, situations, seed_words, seed)[0]
     sizes = words, situations, seed_words, images, seed, projector
     return cached_world("creatures", sizes, lambda: build_creatures(*sizes))
+
+
+def photographed_world(
+    words: int, situations: int, seed_words: int, images: int, seed: int, projector: str, whole: bool
+) -> World:
+    """Whole scenes of the same creatures. The learner starts with the same knowledge, and hears the same sentences."""
+    habitats, kinds = _habitats(words, situations, seed_words, seed)
+    album_rng, views_rng, rng = np.random.default_rng(seed).spawn(8)[5:]
+    boxes, split = photograph_creatures(habitats, kinds[seed_words:], images, album_rng)
+    scenes = region_scenes(boxes, split, views_rng, like=habitats)
+    if not whole:
+        return scenes.world
+    sizes = words, situations, seed_words, images, seed, projector
+
+    def build() -> World:
+        drawn = creature_world(*sizes, whole=True).grounding
+        assert drawn
+        known = drawn.percepts
+        knowledge = Knowledge(known.visual, known.seed, known.projector, known.temperature)
+        speech = Speech(known.texts, known.sentences, known.vectors, drawn.sentence_start, drawn.sentence_rows)
+        features = known.visual.transform(boxes.regions(scenes.shown))
+        return ground_regions(scenes, features, knowledge, speech, drawn.identify(True).hex(), rng)
+
+    return cached_world("creature-scenes", sizes, build, lambda names: boxes.photographs.select(map(int, names)))
 
 
 def _habitats(words: int, situations: int, seed_words: int, seed: int) -> tuple[World, list[Kind]]:

@@ -48,7 +48,7 @@ def ground(
     usual = np.concatenate(seed_sentences).mean(axis=0)
     spoken = np.repeat(np.arange(len(names)), [len(each) for each in seed_sentences])
     features = visual.fit_transform(_select(known.images, used))
-    seed = Seed(names, text.lookup(names), features, pairs, _centre(np.concatenate(seed_sentences), usual), spoken)
+    seed = Seed(names, text.lookup(names), features, pairs, centre(np.concatenate(seed_sentences), usual), spoken)
     projector, temperature = calibrate(seed, projectors, rng)
 
     words = tuple(novel.pictured)
@@ -60,7 +60,7 @@ def ground(
     said = [novel.sentences[word] for word in words]
     texts = [sentence for each in said for sentence in each]
     vectors = np.concatenate([unit(text.sentence_vectors(*each)) for each in zip(words, said, strict=True)])
-    vectors = _centre(vectors, usual)
+    vectors = centre(vectors, usual)
     order = rng.permutation(len(texts))
 
     percepts = Percepts(
@@ -81,7 +81,7 @@ def ground(
     )
 
 
-def _centre(vectors: np.ndarray, usual: np.ndarray) -> np.ndarray:
+def centre(vectors: np.ndarray, usual: np.ndarray) -> np.ndarray:
     """A sentence with no familiar word stays zero."""
     return (vectors - usual * vectors.any(axis=1, keepdims=True)).astype(np.float32)
 

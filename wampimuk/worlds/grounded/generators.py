@@ -5,7 +5,7 @@ Where `whole` is false, the grounding is left out and nothing is built.
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,11 +13,15 @@ from wampimuk.base import limits
 from wampimuk.base.errors import InputError, check_choice, check_whole
 from wampimuk.worlds.world import World
 
+if TYPE_CHECKING:
+    from wampimuk.worlds.grounded.region_worlds import Recipe
+
 _CAST = np.ones(1, np.uint8)  # as its `inputs`, so that a real table too knows this grounding by its random numbers
 
 
 def creatures(
     whole: bool,
+    whole_scenes: bool,
     /,
     words: int = 200,
     situations: int = 20,
@@ -27,9 +31,10 @@ def creatures(
     projector: str = "network",
 ) -> World:
     """A SUN-like world of `words` invented creatures, for a learner that knows `seed_words` others."""
-    from wampimuk.worlds.creatures.world import creature_world
+    from wampimuk.worlds.creatures.world import creature_world, photographed_world
 
-    return creature_world(
+    make = photographed_world if whole_scenes else creature_world
+    return make(
         check_whole("words", words, 2, limits.CREATURES),
         check_whole("situations", situations, 1, limits.CREATURES),
         check_whole("seed_words", seed_words, 4, limits.CREATURES),
@@ -47,7 +52,7 @@ def with_creatures(world: World) -> World:
     if world.grounding:
         raise InputError(f"{world.name} has images and sentences already")
     limits.check_limit("words to ground with creatures", len(world.words), limits.CREATURES)
-    cast = creatures(True, max(len(world.words), 2), 1).grounding
+    cast = creatures(True, False, max(len(world.words), 2), 1).grounding
     assert cast
     texts, starts = list(cast.percepts.texts), cast.sentence_start
     for word, name, start, end in zip(world.words, cast.percepts.words, starts, starts[1:], strict=False):
@@ -93,6 +98,21 @@ def cifar100(
 
     sizes = check_whole("words", words, 2), check_whole("situations", situations), check_whole("images", images)
     return cifar100_world(*sizes, _check_encoder(encoder), check_whole("seed", seed, 0), str(data))
+
+
+def miniplaces(whole: bool, /, encoder: str = "dinov2", seed: int = 0, develop: bool = False, data: str = "") -> World:
+    """MiniPlaces' photographs as whole scenes, which show each object by its own pixels."""
+    from wampimuk.worlds.grounded.region_worlds import miniplaces_world
+
+    return miniplaces_world(_recipe(whole, encoder, seed, develop), str(data))
+
+
+def _recipe(whole: bool, encoder: str, seed: int, develop: bool, language: str = "en") -> "Recipe":
+    from wampimuk.worlds.grounded.region_worlds import Recipe
+
+    if develop not in (True, False):
+        raise InputError(f"develop must be true or false, not {develop!r}")
+    return Recipe(_check_encoder(encoder), check_whole("seed", seed, 0), bool(develop), whole, str(language))
 
 
 def _check_encoder(encoder: str) -> str:

@@ -36,7 +36,7 @@ _SENTENCES = 20
 
 
 def flickr8k_world(words: int, situations: int, encoder: str, seed: int, data: str) -> World:
-    corpus, *files = _find(data, "simplewiki", "flickr8k", "concreteness")
+    corpus, *files = find_files(data, "simplewiki", "flickr8k", "concreteness")
     settings = words, situations, encoder, seed
     return cached_world(
         "flickr8k",
@@ -46,7 +46,7 @@ def flickr8k_world(words: int, situations: int, encoder: str, seed: int, data: s
 
 
 def cifar100_world(words: int, situations: int, images: int, encoder: str, seed: int, data: str) -> World:
-    corpus, archive = _find(data, "simplewiki", "cifar100")
+    corpus, archive = find_files(data, "simplewiki", "cifar100")
 
     def pools(_: np.random.Generator) -> Pools:
         photos = read_images(archive)
@@ -58,7 +58,8 @@ def cifar100_world(words: int, situations: int, images: int, encoder: str, seed:
     return cached_world("cifar100", inputs, lambda: photo_world(pools, corpus, *settings))
 
 
-def _find(data: str, *names: str) -> list[Path]:
+def find_files(data: str, *names: str) -> list[Path]:
+    """The files of these public data sets, which must have been fetched."""
     folder = data_folder(data).expanduser()
     for name in names:
         if not DATASETS[name].present(folder):
