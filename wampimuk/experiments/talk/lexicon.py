@@ -1,6 +1,7 @@
 """`lexicon`: what each learner makes of a corpus, and how much of that is right."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Annotated, Any, Unpack
 
 import numpy as np
@@ -22,8 +23,6 @@ from wampimuk.experiments.talk.listening import Pairs, hear, joined
 from wampimuk.experiments.talk.pointing import Captioned, is_captioned, point
 from wampimuk.experiments.trials.participants import Participants
 from wampimuk.learners.interface import learner_traits
-
-_CAPTIONED = "captioned photographs: entities, or a folder with Annotations/ID.xml, Sentences/ID.txt and the images"
 
 
 class _Keywords(Talk, Captioned, total=False):
@@ -91,7 +90,15 @@ def _check_kind(corpus: Any, captioned: bool, options: dict[str, Any]) -> None:
             continue
         if captioned:
             raise InputError(f"--{name} is for utterances with lists of objects, and {corpus} is captioned photographs")
-        raise InputError(f"--{name} needs {_CAPTIONED}")
+        raise _needs_photographs(f"--{name}", corpus)
+
+
+def _needs_photographs(what: str, corpus: Any) -> InputError:
+    name = corpus if isinstance(corpus, str | Path) else "the corpus"
+    return InputError(
+        f"{what} needs captioned photographs, and {name} is neither entities nor a folder with Annotations/ID.xml, "
+        "Sentences/ID.txt and the images"
+    )
 
 
 def _lexicons(
@@ -100,7 +107,7 @@ def _lexicons(
     spaces = make_spaces(learners, {}, tune)
     for space in spaces:
         if learner_traits(space.make()).regions:
-            raise InputError(f"{space.label} sees only regions, so it needs {_CAPTIONED}")
+            raise _needs_photographs(space.label, corpus)
     source = Corpus(corpus, **talk)
     source.note_impossible("count as missed")
     folds = fold_count(folds, len({word for word, _ in source.possible})) if tune else 0
