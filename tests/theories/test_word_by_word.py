@@ -1,6 +1,6 @@
 """Theory from hearing curves, against closed forms and played lifetimes."""
 
-from itertools import islice
+from itertools import islice, repeat
 from math import comb
 
 import numpy as np
@@ -164,3 +164,33 @@ def test_the_plan_allows_for_a_word_that_needs_more_hearings():
 def test_on_ade20k_it_has_the_reference_quartiles(real):
     time = wampimuk.theory(real("ade20k/scene_object.csv"), learner="propose-verify", coverage=0.9).distribution
     assert [time.quantile(share) for share in (0.25, 0.5, 0.75)] == pytest.approx([0.953e8, 1.025e8, 1.102e8], rel=0.03)
+
+
+@pytest.mark.parametrize(("words", "trials"), [(2000, 300), (2000, 1000), (20, 300)])
+def test_a_short_run_has_whole_curves_or_none(words, trials):
+    """With scenes of one a word is known once heard, so a history that was cut short would show as too few words."""
+    given = {"learner": "eliminative", "scene_size": 1, "coverage": 0.001, "trials": trials, "runs": 1}
+    world = wampimuk.load_world(f"zipf:words={words}")
+    theories = wampimuk.simulate(world, **given).theories
+    heard = (1 - (1 - world.marginal(world.uniform_mix)) ** trials).sum()
+    assert theories or words > trials
+    for time in theories.values():
+        assert time.expected_known(trials)[0] == pytest.approx(heard, rel=1e-6)
+
+
+def test_a_chain_that_does_not_settle_is_not_used():
+    assert shared_curve(repeat(0.5), 3) is None
+
+
+def test_a_plan_states_the_error_of_an_estimated_speed_up():
+    plan = wampimuk.plan("permuted:words=20,situations=3", learner="propose-verify:alpha=1", coverage=0.8)
+    assert 0.005 < plan.speed_up_error / plan.speed_up < 0.015  # each median's is just under 1%
+    assert wampimuk.plan("permuted:words=20,situations=3").speed_up_error is None
+
+
+@pytest.mark.parametrize("learner", ["propose-verify", "eliminative"])
+def test_optimal_visits_the_words_with_a_companion_if_the_goal_needs_them(learner):
+    rows = [("pond", "duck"), ("pond", "reed"), *(("town", thing) for thing in "abcdefgh")]
+    world = pd.DataFrame(rows, columns=["scene", "object"]).assign(count=1)
+    results = wampimuk.simulate(world, "optimal", learner=learner, scene_size=4, coverage=0.9, trials=500, runs=1)
+    assert results.tables["mixes"]["share"].tolist() == pytest.approx([0.2, 0.8])

@@ -182,6 +182,7 @@ class PlannedMix(Result):
         hardest = "slowest pair" if "learnable" in self._plan else "rarest word"
         meanings = {
             "speed_up": "the ratio of times: passive's median over this mix's",
+            "speed_up_error": "its standard error, as the medians are estimated",
             "speed_up_lower": "bound under the ratio of times: passive's median over this mix's",
             "speed_up_upper": "bound over it",
             "median": "trials under this mix",

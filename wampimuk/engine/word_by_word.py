@@ -55,10 +55,9 @@ class SparseLifetime:
         self.trials = 0.0  # that have passed, whether played or not
         self.goal_trial = math.inf
         self.open_words = np.flatnonzero(self._can_change)
-        self._changes: list[tuple[np.ndarray, np.ndarray]] = []  # hearings, and the signs of their changes
         self._last_change = np.zeros(len(self._can_change), np.int64)  # by each word's own count of hearings
 
-    def play(self, limit: float) -> None:
+    def play(self, limit: float) -> Changes:
         """Play one batch of hearings, up to the trial `limit` at most. Call it while there are `open_words`.
 
         A word that settles within a batch is still heard, which does no harm. So a batch spans half the trials so far.
@@ -78,31 +77,25 @@ class SparseLifetime:
             self.goal_trial = float(batch[driver.goal_trial - played - 1]["trial"])
         signs = self._known_after[1 : len(batch) + 1] - self._known_after[: len(batch)]
         changed = batch[signs != 0]
-        self._changes.append((changed, signs[signs != 0]))
         self._last_change[changed["word"]] = changed["nth"]
         self.open_words = self.open_words[~self._settled()[self.open_words]]
+        return Changes(changed["word"], signs[signs != 0], changed["nth"], changed["trial"])
 
     def _settled(self) -> np.ndarray:
         """(words,) bool."""
         life = self.driver.life
         known = life.words["acquired"] > 0
-        if self._settling.steady:
-            return known
         if self._firm:
             answers = life.beliefs["answer"]
             words, companions = self._companions.coords
             always_there = known.copy()
             always_there[words[answers[words] == life.numbers[companions]]] = True
-            return always_there & self._firm(self.driver.learner)[: len(known)]
+            stands = always_there & self._firm(self.driver.learner)[: len(known)]
+            return stands | known if self._settling.steady else stands
+        if self._settling.steady:
+            return known
         streak = self.source.heard - self._last_change
         return known & (streak >= self._settling.patience)
-
-    def changes(self) -> Changes:
-        """All so far."""
-        if not self._changes:
-            return Changes(*np.zeros((4, 0), np.int64))
-        hearings, signs = map(np.concatenate, zip(*self._changes, strict=True))
-        return Changes(hearings["word"], signs, hearings["nth"], hearings["trial"])
 
 
 def _note_known(clock: np.ndarray, played_before: np.ndarray, known_after: np.ndarray) -> int:
@@ -122,7 +115,7 @@ class Listener:
         self._work = min(work, _WORK)
 
     def __call__(self, conditions: Conditions, mix: np.ndarray, settling: Settling) -> Iterator[History]:
-        """The last is one that did not reach the goal, if there is such a one."""
+        """The last has an infinite time if it did not reach the goal, or could not be played far enough past it."""
         learner = spare(self._learner)
         lifetime = SparseLifetime(learner, conditions, mix, settling)
         trials_rng, learner_rng = np.random.default_rng(0).spawn(2)
@@ -130,29 +123,48 @@ class Listener:
         work = self._work
         while work > 0:
             lifetime.reset(trials_rng, learner_rng)
+            batches = []
             while not lifetime.driver.finished and lifetime.trials < limits.TRIALS and self._may_go_on(lifetime):
-                lifetime.play(math.inf)
-            if not lifetime.driver.finished:
-                yield History(lifetime.changes(), math.inf)
+                batches.append(lifetime.play(math.inf))
+            if lifetime.driver.finished:
+                horizon = max(horizon, _PAST_THE_GOAL * lifetime.goal_trial)
+                batches += self._complete(lifetime, horizon)
+            if not lifetime.driver.finished or _is_cut_short(lifetime, horizon):
+                yield History(_joined([]), math.inf)
                 return
-            horizon = max(horizon, _PAST_THE_GOAL * lifetime.goal_trial)
-            self._complete(lifetime, horizon)
-            yield History(lifetime.changes(), lifetime.goal_trial)
+            yield History(_joined(batches), lifetime.goal_trial)
             work -= lifetime.driver.trials
 
     def _may_go_on(self, lifetime: SparseLifetime) -> bool:
         return len(lifetime.open_words) > 0 and lifetime.driver.trials < self._work / _LEAST_SHARE
 
-    def _complete(self, lifetime: SparseLifetime, horizon: float) -> None:
+    def _complete(self, lifetime: SparseLifetime, horizon: float) -> Iterator[Changes]:
         """Play each word until it settles, or has had all the hearings that it could get by the trial `horizon`."""
-        expected = lifetime.source.p * horizon
-        enough = np.maximum(expected + 5 * np.sqrt(expected), _FEWEST_HEARINGS)
+        enough = np.maximum(_most_hearings(lifetime.source.p, horizon), _FEWEST_HEARINGS)
         while True:
             words = lifetime.open_words
             lifetime.open_words = words[lifetime.source.heard[words] < enough[words]]
             if not self._may_go_on(lifetime):
                 return
-            lifetime.play(math.inf)
+            yield lifetime.play(math.inf)
+
+
+def _most_hearings(p: np.ndarray, trials: float) -> np.ndarray:
+    """More than words with these chances will get in so many trials."""
+    expected = p * trials
+    return expected + 5 * np.sqrt(expected) + 5
+
+
+def _is_cut_short(lifetime: SparseLifetime, horizon: float) -> bool:
+    """Whether some word lacks hearings that matter, so that its curve would level off too soon."""
+    words = lifetime.open_words
+    return bool((lifetime.source.heard[words] < _most_hearings(lifetime.source.p[words], horizon)).any())
+
+
+def _joined(batches: list[Changes]) -> Changes:
+    if not batches:
+        return Changes(*np.zeros((4, 0), np.int64))
+    return Changes(*map(np.concatenate, zip(*batches, strict=True)))
 
 
 def spare(learner: Any) -> Any:

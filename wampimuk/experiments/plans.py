@@ -1,5 +1,6 @@
 """`plan`: where a learner should go, and how much time that saves."""
 
+import math
 from dataclasses import dataclass
 from typing import Annotated, Any, Unpack
 
@@ -15,6 +16,7 @@ from wampimuk.experiments.conformance.in_theory import check_theory
 from wampimuk.experiments.predictions import Learnable, SceneSize, check_applies, circumstances
 from wampimuk.learners.learnable import theory_of
 from wampimuk.theories.conditions import Conditions
+from wampimuk.theories.distribution import LearningTime
 from wampimuk.theories.elimination import Elimination
 from wampimuk.theories.interface import Theory
 from wampimuk.worlds.options import Loading
@@ -26,6 +28,7 @@ class Plan:
     """A fixed mix, and what it does for the median time and for the rarest word."""
 
     speed_up: float | None  # median_passive / median: the ratio of times
+    speed_up_error: float | None  # its standard error, if the medians are estimated
     median: int | None  # trials under this mix
     median_passive: int | None
     p_min_passive: float
@@ -87,23 +90,29 @@ def plan(
         raise InputError(no_theory)
     if minimise == "median" or coverage is not None:
         papers_mix = its_theory.maximin(conditions).best.mix
-        return MedianPlan(**vars(found), median_optimal=_median(its_theory, conditions, papers_mix))
+        return MedianPlan(**vars(found), median_optimal=_median(its_theory.time(conditions, papers_mix)))
     return found
 
 
-def _median(theory: Theory, conditions: Conditions, mix: np.ndarray) -> int | None:
-    time = theory.time(conditions, mix)
+def _median(time: LearningTime | None) -> int | None:
     return time.quantile(0.5) if time else None
 
 
 def _with_medians(theory: Theory, conditions: Conditions, mix: np.ndarray) -> Plan:
     best, passive_rate = theory.maximin(conditions)
-    quick = _median(theory, conditions, mix)
-    slow = _median(theory, conditions, conditions.world.uniform_mix)
+    passive = conditions.world.uniform_mix
+    quick = theory.time(conditions, mix)
+    slow = quick if np.array_equal(mix, passive) else theory.time(conditions, passive)
+    speed_up = None
+    error = 0.0
+    if slow and quick:
+        speed_up = slow.quantile(0.5) / quick.quantile(0.5)
+        error = 0.0 if slow is quick else speed_up * math.hypot(slow.error, quick.error)
     return Plan(
-        speed_up=slow / quick if slow and quick else None,
-        median=quick,
-        median_passive=slow,
+        speed_up=speed_up,
+        speed_up_error=error or None,
+        median=_median(quick),
+        median_passive=_median(slow),
         p_min_passive=passive_rate,
         p_min_optimal=best.value,
         dual_bound=best.dual_bound,

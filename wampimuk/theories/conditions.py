@@ -28,7 +28,7 @@ class History(NamedTuple):
     """A lifetime that went on until every word had settled, or was past all the hearings that matter."""
 
     changes: Changes
-    time: float  # the trial on which it reached the goal, or infinity
+    time: float  # the trial on which it reached the goal, or infinity if it was given up
 
 
 class Settling(NamedTuple):

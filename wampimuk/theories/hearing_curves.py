@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from wampimuk.base.compiled import compiled
 from wampimuk.theories.conditions import History
 
 _NEGLIGIBLE = 1e-18  # a chance
-_LONGEST_CHAIN = 1_000_000  # hearings
+_LONGEST_CHAIN = 30_000  # hearings
 
 
 class HearingCurves(NamedTuple):
@@ -40,12 +41,14 @@ class HearingCurves(NamedTuple):
         return mean, np.maximum(mean_square - mean**2, 0)
 
 
-def shared_curve(chances: Iterator[float], words: int) -> HearingCurves:
-    """One curve for all the words, from an endless series that falls to 0."""
-    unknown = [next(chances)]
-    while unknown[-1] > _NEGLIGIBLE and len(unknown) < _LONGEST_CHAIN:
-        unknown.append(next(chances))
-    return HearingCurves(np.array(unknown), np.zeros(words, np.int64), np.full(words, len(unknown)))
+def shared_curve(chances: Iterator[float], words: int) -> HearingCurves | None:
+    """One curve for all the words, from an endless series that falls to 0; or None if it falls too slowly."""
+    unknown = []
+    for chance in islice(chances, _LONGEST_CHAIN):
+        unknown.append(chance)
+        if chance <= _NEGLIGIBLE:
+            return HearingCurves(np.array(unknown), np.zeros(words, np.int64), np.full(words, len(unknown)))
+    return None
 
 
 def estimated_curves(histories: Sequence[History], words: int) -> HearingCurves:

@@ -1,13 +1,19 @@
 """Lifetimes that play only the hearings that matter, against those that play every trial."""
 
+import threading
+import tracemalloc
+
 import numpy as np
 import pytest
 from scipy import stats
 
 import wampimuk
 from wampimuk import registry
+from wampimuk.engine.lifetime import curve_points
 from wampimuk.experiments.simulate.engine_choice import run_job
+from wampimuk.experiments.simulate.gathering import complete_readings
 from wampimuk.experiments.simulate.job import Job
+from wampimuk.experiments.simulate.observers import Curve
 from wampimuk.worlds.options import Options
 
 WORLD = "permuted:words=60,situations=3"
@@ -124,3 +130,40 @@ def test_an_object_shows_its_lifetime_at_the_goal_and_is_played_if_its_counts_wo
 def test_every_trial_is_played_where_jumps_would_not_do(given):
     results = wampimuk.simulate("uniform:words=8", learner="propose-verify", coverage=0.5, runs=1, **given)
     assert results.summary()["engine"][0] == "kernel"
+
+
+def test_a_learner_that_cannot_be_copied_has_the_same_curves():
+    """Short lifetimes are played again, to reach as far as the longest."""
+
+    class Locked(WinStay):
+        def __init__(self):
+            self.lock = threading.Lock()
+
+    world = wampimuk.load_world("zipf:words=100,exponent=1.5")
+
+    def curves(learner):
+        given = {"observers": {"curves": Curve()}, "observed": 12}
+        job = Job(world, wampimuk.FixedMix([1]), learner, Options(coverage=0.01, scene_size=4), seed=0, **given)
+        outcomes = list(run_job(job, range(12)))
+        before = min(each.points for each in outcomes)
+        outcomes[0].trials = 20 * curve_points(job.limit)[before]
+        points = complete_readings(job, outcomes)
+        assert points > before
+        return [each.readings[0][:points].tolist() for each in outcomes]
+
+    assert curves(Locked()) == curves(WinStay())
+
+
+def test_words_that_never_settle_take_no_more_memory_in_a_longer_life():
+    def peak(trials):
+        tracemalloc.start()
+        options = Options(scene_size=4, max_trials=trials)
+        [outcome] = run_job(Job(world, wampimuk.FixedMix([1]), wampimuk.ProposeVerify(d=0), options, seed=0), [0])
+        assert outcome.censored and outcome.engine == "jump"
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return most
+
+    world = wampimuk.load_world("uniform:words=50")
+    lifetimes(world, "propose-verify", "auto", 1, scene_size=4)  # compiles
+    assert peak(1_000_000) < 1.5 * peak(200_000)

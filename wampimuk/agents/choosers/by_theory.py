@@ -12,7 +12,7 @@ from wampimuk.agents.choosers.planner import Patient, Planner
 from wampimuk.base.errors import InputError, check_choice, check_fraction
 from wampimuk.base.progress import log
 from wampimuk.engine.word_by_word import Listener
-from wampimuk.learners.learnable import hidden_but_for_luck, lost_by, theory_of, uncounted
+from wampimuk.learners.learnable import hidden_but_for_luck, hidden_words, lost_by, theory_of, uncounted
 from wampimuk.learners.memory.associations import TableLearner
 from wampimuk.learners.strengths import has_associations
 from wampimuk.theories.conditions import Conditions
@@ -73,7 +73,9 @@ def optimal(
     aim = replace(options, coverage=check_fraction("coverage", coverage, allow_one=True))
     own = theory_of(learner)
     if theory is None and minimise != "bound" and own and _has_curves(own, world, options):
-        return _for_curves(own, world, aim, learner)
+        planned = _for_curves(own, world, aim, learner)
+        if planned:
+            return planned
     if theory == "pairs" or (theory is None and minimise != "median" and _eliminates_in_whole_scenes(own, world)):
         return _for_pairs(world, aim, learner)
     conditions = Conditions(world, aim, hidden_but_for_luck(learner, world, aim))
@@ -96,11 +98,17 @@ def _for_hearing(own: Theory | None) -> Theory:
     return own if own and own.plans_for == "hearing" else Hearing()
 
 
-def _for_curves(own: Theory, world: World, options: Options, learner: Any) -> PlannedMix:
-    conditions = Conditions(world, options, _hidden_from_pairs(world, options, learner), Listener(learner))
-    if conditions.goal > conditions.learnable:  # the run cannot finish, so it is planned to get as far as it can
-        conditions = replace(conditions, options=replace(options, learnable=True, coverage=1.0))
-    return PairMix(own.best_mix(conditions, True), options.coverage)
+def _for_curves(own: Theory, world: World, options: Options, learner: Any) -> PlannedMix | None:
+    """Curves are planned for the words that have no companion. None if the run needs the others too."""
+    conditions = Conditions(world, options, hidden_but_for_luck(learner, world, options), Listener(learner))
+    goal = conditions.goal
+    if goal > conditions.learnable:
+        may_finish = goal <= len(world.words) - len(hidden_words(learner, world, options))  # by luck, or by looks
+        if may_finish or not conditions.learnable:
+            return None
+        conditions = replace(conditions, options=replace(options, learnable=True, coverage=1.0))  # as far as it can
+    mix = own.best_mix(conditions, True)
+    return PairMix(mix, options.coverage) if np.count_nonzero(world.marginal(mix)) >= goal else None
 
 
 def _for_pairs(world: World, options: Options, learner: Any) -> PlannedMix:

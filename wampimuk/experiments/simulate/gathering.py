@@ -14,6 +14,7 @@ from wampimuk.base.parallel import in_parallel
 from wampimuk.base.progress import track
 from wampimuk.engine.lifetime import curve_points
 from wampimuk.engine.sources.source import Source
+from wampimuk.engine.word_by_word import spare
 from wampimuk.experiments.simulate.engine_choice import run_job
 from wampimuk.experiments.simulate.engines import copies
 from wampimuk.experiments.simulate.job import Job, Outcome
@@ -95,7 +96,11 @@ def complete_readings(job: Job, outcomes: list[Outcome]) -> int:
 def _again(job: Job, horizon: int, jumped: bool) -> Job:
     """The same lifetimes for the observers alone, with copies, so that the user's learner stays as it ended."""
     grounding = job.world.grounding if job.world else None
-    learner, agent = copies(job.learner, job.agent, grounding.percepts if grounding else None)
+    if jumped:  # even a learner that cannot be copied gets jumps
+        learner = spare(job.learner)
+        agent = job.agent
+    else:
+        learner, agent = copies(job.learner, job.agent, grounding.percepts if grounding else None)
     engine = job.engine
     if job.keepers and engine == "auto" and not jumped:  # without them it might jump, and so be another lifetime
         engine = "kernel"

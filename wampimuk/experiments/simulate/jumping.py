@@ -72,16 +72,17 @@ def _word_by_word(job: Job, lifetime: SparseLifetime, runs: Sequence[int]) -> It
         driver.learner = job.learner
         lifetime.reset(stream(job.seed, run, TRIALS), stream(job.seed, run, LEARNER, job.learner_stream))
         reach: float = limit
+        acquired = np.zeros(words, np.int64)
+        gains = np.zeros(len(points), np.int64)  # up to each point from the one before, less the losses
         while len(lifetime.open_words) and lifetime.trials < reach:
-            lifetime.play(limit)
+            changes = lifetime.play(limit)
+            _update(acquired, changes, limit if job.fixed_length else lifetime.goal_trial)
+            np.add.at(gains, np.searchsorted(points, changes.trials), changes.signs)
             if driver.finished and not job.fixed_length:
                 reach = min(max(job.horizon, _SPARE * lifetime.goal_trial), limit) if observers else 0
         time = int(lifetime.goal_trial) if driver.finished else limit
-        changes = lifetime.changes()
-        acquired = _acquired(changes, limit if job.fixed_length else time, words)
         settled = not len(lifetime.open_words)
-        seen = points if settled else points[points <= lifetime.trials]
-        curve = np.append(0, np.cumsum(changes.signs))[np.searchsorted(changes.trials, seen, "right")]
+        curve = np.cumsum(gains if settled else gains[points <= lifetime.trials])
         yield Outcome(
             "jump",
             time,
@@ -93,13 +94,12 @@ def _word_by_word(job: Job, lifetime: SparseLifetime, runs: Sequence[int]) -> It
         )
 
 
-def _acquired(changes: Changes, end: int, words: int) -> np.ndarray:
-    """The trial since which each word is known at the trial `end`, or 0."""
-    before = changes.trials <= end
-    latest = np.zeros(words)
-    np.maximum.at(latest, changes.words[before], changes.trials[before])
-    known = np.bincount(changes.words[before], changes.signs[before], words) > 0
-    return np.where(known, latest, 0).astype(np.int64)
+def _update(acquired: np.ndarray, changes: Changes, end: float) -> None:
+    """`acquired` is the trial since which each word is known, or 0. Apply the changes up to the trial `end`."""
+    count = np.searchsorted(changes.trials, end, "right")
+    words, from_the_end = np.unique(changes.words[:count][::-1], return_index=True)
+    last = count - 1 - from_the_end
+    acquired[words] = np.where(changes.signs[last] > 0, changes.trials[last], 0)
 
 
 def _jump(job: Job, jumps: Jumps, goal: int, runs: Sequence[int]) -> Iterator[Outcome]:
