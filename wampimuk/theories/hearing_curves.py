@@ -13,6 +13,7 @@ from wampimuk.theories.conditions import History
 
 _NEGLIGIBLE = 1e-18  # a chance
 _LONGEST_CHAIN = 30_000  # hearings
+_MANY = 256  # hearings
 
 
 class HearingCurves(NamedTuple):
@@ -34,10 +35,16 @@ class HearingCurves(NamedTuple):
         return 1 - _averaged(self, p, float(trials), True)
 
     def moments(self) -> tuple[np.ndarray, np.ndarray]:
-        """The mean and variance of the hearings that each word needs. The curves must lie end to end."""
+        """The mean and variance of the hearings that each word needs. The curves must lie end to end.
+
+        Where a curve ends above 0, that share of the time the word is taken to need `_MANY` more.
+        """
         hearings = np.arange(len(self.unknown)) - np.repeat(self.start, self.end - self.start)
         mean = np.add.reduceat(self.unknown, self.start)
         mean_square = np.add.reduceat(self.unknown * (2 * hearings + 1), self.start)
+        left = self.unknown[self.end - 1]
+        mean += left * _MANY
+        mean_square += left * _MANY * (_MANY + 2 * (self.end - self.start))
         return mean, np.maximum(mean_square - mean**2, 0)
 
 

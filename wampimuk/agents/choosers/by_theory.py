@@ -28,7 +28,9 @@ from wampimuk.worlds.world import World
 NO_MEDIAN_FOR_PAIRS = "theory=pairs gives the mix for a bound, and not the one with the least median time"
 
 _KINDS = "hearing", "pairs"
-_HEARINGS_A_SURVEY = 4  # a survey costs as much as thousands of trials
+# A planner's survey costs as much as thousands of trials, so it is made less often where a hearing changes less.
+_SLOWER_IF_IT_GUESSES = 4
+_SLOWER_IF_DRAWN = 4
 
 
 class PlannedMix(fixed.FixedMix):
@@ -164,7 +166,9 @@ def _waits_for_pairs(learner: Any, world: World, options: Options) -> bool:
 
 def _pair_planner(world: World, options: Options, learner: Any) -> PairPlanner:
     pairs = pairs_of(world, options.scene_size, _hidden_from_pairs(world, options, learner))
-    hearings = 1 if _eliminates_in_whole_scenes(theory_of(learner), world) else _HEARINGS_A_SURVEY
+    hearings = 1 if isinstance(theory_of(learner), Elimination) else _SLOWER_IF_IT_GUESSES
+    if not world.whole:
+        hearings *= _SLOWER_IF_DRAWN
     return PairPlanner(pairs, has_associations(learner), hearings)
 
 

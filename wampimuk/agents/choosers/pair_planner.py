@@ -3,11 +3,13 @@
 import numpy as np
 
 from wampimuk.agents.agent import AgentTraits, View, Visit
-from wampimuk.agents.choosers.planner import Planner
+from wampimuk.agents.choosers.planner import PATIENCE, Planner
 from wampimuk.base.compiled import compiled
 from wampimuk.theories.pairs import Pairs, pair_row
 
 KNOWS = "P, which objects are seen together, which words are known and the learner's candidates"
+
+_FRUITLESS_VISITS = 16  # that a situation is allowed at least, before its score is halved
 
 
 class PairPlanner(Planner):
@@ -23,6 +25,7 @@ class PairPlanner(Planner):
 
     def __init__(self, pairs: Pairs, shown: bool, hearings: float) -> None:
         self.hearings = hearings
+        self.patience = max(PATIENCE, _FRUITLESS_VISITS * hearings)
         self._pairs, self._peaks, self._shown = pairs, pairs.peaks(), shown
         # Each word's first pair is its hearing. A word that is not planned for has none.
         self._first = np.searchsorted(pairs.words, np.arange(len(pairs.home_start)))

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wampimuk.base.errors import InputError, check_number
+from wampimuk.spaces.matrices import unit
 from wampimuk.spaces.projectors import Projector
 from wampimuk.spaces.visual.space import VisualSpace
 from wampimuk.worlds.grounding import FEWEST_SEED_WORDS, Grounding, Percepts, Seed
@@ -71,6 +72,7 @@ def with_dial(world: World, fidelity: float, lasting: Lasting, seed: int = 0) ->
         images=pictures[picture_order],
         texts=("",) * len(sentence_order),
         sentences=sentences[sentence_order],
+        vectors=unit(meanings[:words]),
         seed=_seed(meanings[words:], pictures[words * _PICTURES :], sentences[words * _SENTENCES :]),
         visual=VisualSpace(),
         projector=Projector("linear").fit(identity, identity),
