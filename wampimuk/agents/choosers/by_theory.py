@@ -12,7 +12,7 @@ from wampimuk.agents.choosers.planner import Patient, Planner
 from wampimuk.base.errors import InputError, check_choice, check_fraction
 from wampimuk.base.progress import log
 from wampimuk.engine.word_by_word import Listener
-from wampimuk.learners.learnable import hidden_but_for_luck, lost_by, theory_of, uncounted
+from wampimuk.learners.learnable import hidden_but_for_luck, hidden_words, lost_by, theory_of, uncounted
 from wampimuk.learners.memory.associations import TableLearner
 from wampimuk.learners.strengths import has_associations
 from wampimuk.theories.conditions import Conditions
@@ -28,7 +28,9 @@ from wampimuk.worlds.world import World
 NO_MEDIAN_FOR_PAIRS = "theory=pairs gives the mix for a bound, and not the one with the least median time"
 
 _KINDS = "hearing", "pairs"
-_HEARINGS_A_SURVEY = 4  # a survey costs as much as thousands of trials
+# A planner's survey costs as much as thousands of trials, so it is made less often where a hearing changes less.
+_SLOWER_IF_IT_GUESSES = 4
+_SLOWER_IF_DRAWN = 4
 
 
 class PlannedMix(fixed.FixedMix):
@@ -73,7 +75,9 @@ def optimal(
     aim = replace(options, coverage=check_fraction("coverage", coverage, allow_one=True))
     own = theory_of(learner)
     if theory is None and minimise != "bound" and own and _has_curves(own, world, options):
-        return _for_curves(own, world, aim, learner)
+        planned = _for_curves(own, world, aim, learner)
+        if planned:
+            return planned
     if theory == "pairs" or (theory is None and minimise != "median" and _eliminates_in_whole_scenes(own, world)):
         return _for_pairs(world, aim, learner)
     conditions = Conditions(world, aim, hidden_but_for_luck(learner, world, aim))
@@ -96,11 +100,17 @@ def _for_hearing(own: Theory | None) -> Theory:
     return own if own and own.plans_for == "hearing" else Hearing()
 
 
-def _for_curves(own: Theory, world: World, options: Options, learner: Any) -> PlannedMix:
-    conditions = Conditions(world, options, _hidden_from_pairs(world, options, learner), Listener(learner))
-    if conditions.goal > conditions.learnable:  # the run cannot finish, so it is planned to get as far as it can
-        conditions = replace(conditions, options=replace(options, learnable=True, coverage=1.0))
-    return PairMix(own.best_mix(conditions, True), options.coverage)
+def _for_curves(own: Theory, world: World, options: Options, learner: Any) -> PlannedMix | None:
+    """Curves are planned for the words that have no companion. None if the run needs the others too."""
+    conditions = Conditions(world, options, hidden_but_for_luck(learner, world, options), Listener(learner))
+    goal = conditions.goal
+    if goal > conditions.learnable:
+        may_finish = goal <= len(world.words) - len(hidden_words(learner, world, options))  # by luck, or by looks
+        if may_finish or not conditions.learnable:
+            return None
+        conditions = replace(conditions, options=replace(options, learnable=True, coverage=1.0))  # as far as it can
+    mix = own.best_mix(conditions, True)
+    return PairMix(mix, options.coverage) if np.count_nonzero(world.marginal(mix)) >= goal else None
 
 
 def _for_pairs(world: World, options: Options, learner: Any) -> PlannedMix:
@@ -156,7 +166,9 @@ def _waits_for_pairs(learner: Any, world: World, options: Options) -> bool:
 
 def _pair_planner(world: World, options: Options, learner: Any) -> PairPlanner:
     pairs = pairs_of(world, options.scene_size, _hidden_from_pairs(world, options, learner))
-    hearings = 1 if _eliminates_in_whole_scenes(theory_of(learner), world) else _HEARINGS_A_SURVEY
+    hearings = 1 if isinstance(theory_of(learner), Elimination) else _SLOWER_IF_IT_GUESSES
+    if not world.whole:
+        hearings *= _SLOWER_IF_DRAWN
     return PairPlanner(pairs, has_associations(learner), hearings)
 
 
