@@ -85,8 +85,9 @@ def convert(
 
     if out.suffix.lower() != ".csv" or out.is_dir():
         raise InputError(f"--out must name a .csv file, not {out}")
-    if settings.pop("ground", None):
-        raise InputError("a table holds no images or sentences: give --ground to simulate")
+    for key in ("ground", "images", "encoder", "corpus"):
+        if settings.pop(key, None):
+            raise InputError(f"a table holds no images or sentences: give --{key} to simulate")
     whole = check_choice("scenes", settings.pop("scenes", "drawn"), ("drawn", "whole")) == "whole"
     with writing(out, overwrite) as staged:
         counts = read_counts(source, whole, **settings)

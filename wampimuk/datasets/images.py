@@ -9,9 +9,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 import numpy as np
-from PIL import Image, ImageOps, TiffImagePlugin
+from PIL import ExifTags, Image, ImageOps, TiffImagePlugin
 
 from wampimuk.base import limits
 from wampimuk.base.errors import InputError
@@ -20,6 +21,7 @@ from wampimuk.base.progress import log, track
 _SUFFIXES = frozenset(
     ".avif .bmp .gif .heic .heif .jfif .jpe .jpeg .jpg .pbm .pgm .png .ppm .tif .tiff .webp".split()  # noqa: SIM905
 )
+_ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz")
 _TINY = 64  # an image no wider or higher than this is kept in memory once it has been checked
 _DIMMEST = 16  # if no level reaches this, white is not 255: the image would be all but black
 _CIFAR_RECORD = 2 + 3 * 32 * 32
@@ -62,6 +64,28 @@ class ImageSet:
         return dict(sorted(found.items()))
 
 
+class Frame(NamedTuple):
+    """An image's size when it is upright, and the EXIF orientation that makes it so, from 1 (none) to 8."""
+
+    width: int
+    height: int
+    orientation: int
+
+
+def is_image(name: PurePosixPath) -> bool:
+    return name.suffix.lower() in _SUFFIXES
+
+
+def frame_of(read: Callable[[], bytes], name: str) -> Frame:
+    """An image that cannot be decoded is refused."""
+    rows, columns = _decode(read, name, draft=True).shape[:2]
+    with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(read())) as image:
+        orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
+        # Only some of Pillow's formats give the upright size, so the draft says which side is the longer.
+        width, height = sorted(image.size, reverse=columns > rows)
+    return Frame(width, height, orientation if orientation in range(1, 9) else 1)
+
+
 def read_image(path: str | Path) -> np.ndarray:
     """One image as (height, width, 3) uint8 RGB, upright, with transparency laid over white."""
     path = limits.check_file(Path(path))
@@ -81,7 +105,7 @@ def read_images(path: str | Path) -> ImageSet:
         return _cifar(path, {name: files[inner] for name, inner in by_name.items()})
     names, tags, loaders, unreadable = [], [], [], []
     cause = ""  # of the first that is unreadable
-    found = [name for name in files if name.suffix.lower() in _SUFFIXES]
+    found = [name for name in files if is_image(name)]
     if any(name.suffix == ".desc" for name in files):  # ESP also ships every image again, as a thumbnail
         found = [name for name in found if name.parent.name != "thumbnails"]
     for name in track(found, "Checking images", len(found), minor=True):
@@ -126,7 +150,10 @@ class _Source:
 
     @cached_property
     def _members(self) -> dict[PurePosixPath, Callable[[], bytes]]:
-        return list_files(self.path) if self.path.is_file() else {}
+        """The files in the archive, or in those at the top of the folder."""
+        inside = sorted(file for file in self.path.glob("*") if file.name.lower().endswith(_ARCHIVES))
+        archives = [self.path] if self.path.is_file() else inside
+        return {name: read for archive in archives for name, read in list_files(archive).items()}
 
     def __reduce__(self) -> tuple[type, tuple[Path]]:
         return _Source, (self.path,)

@@ -24,9 +24,13 @@ GENERATORS: dict[str, Callable[..., World]] = {
     "flickr8k": grounded.flickr8k,
     "cifar100": grounded.cifar100,
     "miniplaces": grounded.miniplaces,
+    "entities": grounded.entities,
+    "annotated": grounded.annotated,
     "grounded": grounded.grounded,
 }
 """A generator's positional-only arguments are told whether to ground the world, and whether its scenes are whole."""
+
+_WITH_BOXES = "images", "encoder", "corpus"
 
 
 def is_generator(source: Any) -> bool:
@@ -57,7 +61,13 @@ def _load(source: Any, loading: Mapping[str, Any], grounding: bool) -> World:
 
 
 def _make(source: Any, reading: Mapping[str, Any], grounding: bool, whole: bool) -> World:
+    reading = {key: value for key, value in reading.items() if value is not None or key not in _WITH_BOXES}
     if isinstance(source, World) or is_generator(source):
+        if misplaced := [key for key in _WITH_BOXES if key in reading]:
+            raise InputError(
+                f"{misplaced[0]} goes with a file or folder of annotations; a generator has its own options, as in "
+                "miniplaces:encoder=sift"
+            )
         if reading:
             raise InputError(f"{next(iter(reading))} applies only to a world that is read from a table")
         if isinstance(source, World):
@@ -69,11 +79,20 @@ def _make(source: Any, reading: Mapping[str, Any], grounding: bool, whole: bool)
     from wampimuk.datasets.counts.sources import read_counts
 
     if not isinstance(source, str | Path):
+        _refuse_without_boxes(reading)
         return World.from_counts(read_counts(source, whole, **reading), "table")
     path = Path(source).expanduser()
     if not path.exists():
         hint = "" if path.suffix else f", and no such generator ({', '.join(GENERATORS)})"
         raise InputError(f"no such file: {source}{hint}")
+    if "images" in reading:
+        return grounded.annotated(grounding, str(path), **reading)
+    _refuse_without_boxes(reading)
     if (path / "scenes.csv").exists() or (path / "seed_words.txt").exists():
         return grounded.grounded(grounding, whole, str(path), **reading)
     return World.from_counts(read_counts(path, whole, **reading), path.resolve().name)
+
+
+def _refuse_without_boxes(reading: Mapping[str, Any]) -> None:
+    if given := [key for key in _WITH_BOXES if key in reading]:
+        raise InputError(f"{given[0]} needs COCO, VOC or LabelMe annotations, and their photographs in --images")

@@ -62,6 +62,9 @@ class Loading(Reading, total=False):
 
     scenes: Annotated[str | None, None, "drawn (object by object, the default) or whole (the target's photograph)."]
     ground: Annotated[str | None, None, "creatures: give each object generated images, and each word sentences."]
+    images: Annotated[str | None, None, "The photographs of COCO, VOC or LabelMe annotations, whose boxes scenes show."]
+    encoder: Annotated[str | None, None, "With --images: dinov2 (the default), sift or random."]
+    corpus: Annotated[str | None, None, "With --images: text about the objects. Default: simplewiki, if it is fetched."]
 
 
 ANY_WORLD = "scenes", "ground"  # those of `Loading` that apply to a world that is not read from a table too

@@ -3,7 +3,7 @@
 import json
 import unicodedata
 from pathlib import Path, PureWindowsPath
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,8 +17,28 @@ _Record = dict[str, Any]
 _LABELME = "is in labelme's JSON, which is not read: convert the folder to COCO, with labelme's labelme2coco.py"
 
 
+class Instances(NamedTuple):
+    images: list[_Record]
+    situations: list[str]  # each image's
+    categories: list[str]
+    objects: list[_Record]
+    owners: np.ndarray  # (objects,) each one's image
+    kinds: np.ndarray  # (objects,) each one's category
+
+
+def is_coco(path: Path) -> bool:
+    return not path.is_dir() and path.name.lower().endswith((".json", ".json.gz", ".json.bz2", ".json.xz"))
+
+
 def read_coco(path: Path, encoding: str, notes: list[str]) -> Counts:
-    """A file of instances or of panoptic segments. A crowd counts once, since its number is not given."""
+    """A crowd counts once, since its number is not given."""
+    found = parse_coco(path, encoding, notes)
+    ones = np.ones(len(found.objects))
+    return gather(found.categories, found.situations, found.kinds, found.owners, ones, found.owners)
+
+
+def parse_coco(path: Path, encoding: str, notes: list[str]) -> Instances:
+    """A file of instances or of panoptic segments."""
     text = decode(unpack(path)[path.name], encoding, str(path))
     try:
         data = json.loads(text, object_hook=_without_outline)
@@ -48,7 +68,7 @@ def read_coco(path: Path, encoding: str, notes: list[str]) -> Counts:
         notes.append(f"counted each crowd as one object: {crowds:,}")
     if empty := len(scenes) - np.count_nonzero(np.bincount(images)):
         notes.append(f"skipped images with no annotation: {empty:,}")
-    return gather(words, scenes, rows, images, np.ones(len(rows)), images)
+    return Instances(data["images"], scenes, words, [each for _, each in found], images, rows)
 
 
 def refuse_labelme_folder(folder: Path) -> None:

@@ -4,9 +4,9 @@ import os
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 import numpy as np
@@ -32,10 +32,32 @@ class _Photograph(NamedTuple):
     folder: str  # as the annotation records it
     labels: list[str]  # one for each whole object
     from_sun: bool  # whether it is named or filed as SUN's are
+    measured: Any
+
+
+class Annotation(NamedTuple):
+    situation: str
+    labels: list[str]  # one for each whole object
+    measured: Any
+
+
+Measure = Callable[[Path, ElementTree.Element, list[ElementTree.Element]], Any]
+"""What more to keep of a file, given its root and its whole objects. The XML itself is too large to keep."""
 
 
 def read_labelme(root: Path, files: Sequence[Path], encoding: str, notes: list[str]) -> Counts:
     """Whole objects in each folder of XML annotations under `root`. A file is a photograph."""
+    photographs = parse_labelme(root, files, encoding, notes)
+    words = [label for each in photographs for label in each.labels]
+    places = [each.situation for each in photographs]
+    images = np.repeat(np.arange(len(photographs)), [len(each.labels) for each in photographs])
+    return gather(words, places, np.arange(len(words)), images, np.ones(len(words)), images)
+
+
+def parse_labelme(
+    root: Path, files: Sequence[Path], encoding: str, notes: list[str], measure: Measure | None = None
+) -> list[Annotation]:
+    """The files that have whole objects."""
     folders = {file.parent for file in files}
     scenes, under_letters = _scene_names(folders) if len(folders) > 1 else ({}, set())
     lettered = any(len(folder.parent.name) == 1 for folder in folders)
@@ -51,22 +73,26 @@ def read_labelme(root: Path, files: Sequence[Path], encoding: str, notes: list[s
         elif annotation.tag != "annotation":
             skipped["XML files that are not LabelMe's or Pascal VOC's"] += 1
             refusal = _other_format(file, annotation)
-        elif labels := _labels(annotation, skipped):
-            folder = _text(annotation, "folder").strip("/")
-            named = _SUN_FILE.match(_text(annotation, "filename") or file.name) is not None
+        elif objects := _whole_objects(annotation, skipped):
+            labels = [text(item, "name") for item in objects]
+            measured = measure(file, annotation, objects) if measure else None
+            folder = text(annotation, "folder").strip("/")
+            named = _SUN_FILE.match(text(annotation, "filename") or file.name) is not None
             filed = file.parent in under_letters or _SUN_FOLDER.match(folder) is not None
-            photographs.append(_Photograph(file, _without_letter(folder), labels, named or filed))
+            photographs.append(_Photograph(file, _without_letter(folder), labels, named or filed, measured))
     if not photographs:
         raise InputError(refusal)
     notes.extend(f"skipped {what}: {number:,}" for what, number in skipped.items())
     places = [scenes.get(each.file.parent) or each.folder or each.file.resolve().parent.name for each in photographs]
     if not scenes and len(distinct := sorted(set(places))) > 1:
         notes.append(f"read each file's <folder> as its situation: {listed(distinct)} (--pooled makes them one)")
-    words = [label for each in photographs for label in each.labels]
+    names = {label: label for each in photographs for label in each.labels}
     if 2 * sum(each.from_sun for each in photographs) > len(photographs):
-        words = _sun_names(words, notes)
-    images = np.repeat(np.arange(len(photographs)), [len(each.labels) for each in photographs])
-    return gather(words, places, np.arange(len(words)), images, np.ones(len(words)), images)
+        names = _sun_names(list(names), notes)
+    return [
+        Annotation(place, [names[label] for label in each.labels], each.measured)
+        for place, each in zip(places, photographs, strict=True)
+    ]
 
 
 def _parse(file: Path, encoding: str) -> ElementTree.Element:
@@ -77,9 +103,9 @@ def _parse(file: Path, encoding: str) -> ElementTree.Element:
             return ElementTree.fromstring(data)
         # The parser knows no other encoding with several bytes to a letter but UTF-8, so it is given text.
         declared = _DECLARATION.match(data)
-        text = data.decode(declared[1].decode()) if declared else decode(data, encoding, str(file))
+        content = data.decode(declared[1].decode()) if declared else decode(data, encoding, str(file))
         # Some of SUN's files hold DOS's end-of-file mark, which XML forbids.
-        return ElementTree.fromstring(text.replace("\x1a", "").lstrip())
+        return ElementTree.fromstring(content.replace("\x1a", "").lstrip())
     except InputError:
         raise
     except (UnicodeError, LookupError) as error:
@@ -94,21 +120,21 @@ def _other_format(file: Path, root: ElementTree.Element) -> str:
     return f"{file} is not LabelMe's or Pascal VOC's XML: its outermost element is <{root.tag}>, not <annotation>"
 
 
-def _text(element: ElementTree.Element, path: str) -> str:
+def text(element: ElementTree.Element, path: str) -> str:
     return " ".join(unicodedata.normalize("NFC", element.findtext(path) or "").split())
 
 
-def _labels(annotation: ElementTree.Element, skipped: Counter[str]) -> list[str]:
+def _whole_objects(annotation: ElementTree.Element, skipped: Counter[str]) -> list[ElementTree.Element]:
     """VOC's parts lie inside their object. LabelMe's lie beside it, and give its id."""
-    labels = []
+    objects = []
     for item in annotation.iterfind("object"):
-        if _text(item, "deleted").lower() in ("1", "true", "yes"):
+        if text(item, "deleted").lower() in ("1", "true", "yes"):
             skipped["deleted objects"] += 1
-        elif _text(item, "parts/ispartof").isdecimal():
+        elif text(item, "parts/ispartof").isdecimal():
             skipped["parts of objects"] += 1
         else:
-            labels.append(_text(item, "name"))
-    return labels
+            objects.append(item)
+    return objects
 
 
 def sun_name(label: str) -> str:
@@ -116,11 +142,11 @@ def sun_name(label: str) -> str:
     return _SUFFIXES.sub("", " ".join(label.lower().split())).strip()
 
 
-def _sun_names(labels: list[str], notes: list[str]) -> list[str]:
-    names = {label: sun_name(label) for label in set(labels)}
+def _sun_names(labels: list[str], notes: list[str]) -> dict[str, str]:
+    names = {label: sun_name(label) for label in labels}
     if changed := sorted(label for label, name in names.items() if name != label):
         notes.append(f"read as SUN's labels, in lower case and without 'occluded' or 'crop': {listed(changed, 3)}")
-    return [names[label] for label in labels]
+    return names
 
 
 def _without_letter(folder: str) -> str:

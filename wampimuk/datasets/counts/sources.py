@@ -80,14 +80,10 @@ def _collection(path: Path, encoding: str, notes: list[str]) -> Counts | None:
     """The counts in annotations or transcripts, or None if `path` should be a table."""
     root, files = path.parent, [path]
     if path.is_dir():
-        found = (file for file in path.rglob("*") if file.suffix.lower() in (".xml", ".cha"))
-        root, files = path, sorted(file for file in found if "/." not in f"/{file.relative_to(path).as_posix()}")
-        if not files:
-            coco.refuse_labelme_folder(path)
-            raise InputError(f"{path} is a folder with no XML annotations or .cha transcripts: name a file in it")
+        root, files = path, annotation_files(path)
     elif path.suffix.lower() == ".mat":
         return ade20k.read_ade20k(path, notes)
-    elif path.name.lower().endswith((".json", ".json.gz", ".json.bz2", ".json.xz")):
+    elif coco.is_coco(path):
         return coco.read_coco(path, encoding, notes)
     elif path.suffix.lower() == ".zip" and (packed := unpack(path, ".cha")):
         return transcripts.read_chat(path, packed.items(), encoding)
@@ -97,6 +93,16 @@ def _collection(path: Path, encoding: str, notes: list[str]) -> Counts | None:
     if files[0].suffix.lower() == ".xml":
         return labelme.read_labelme(path, files, encoding, notes)
     return None
+
+
+def annotation_files(folder: Path) -> list[Path]:
+    """A folder's visible XML annotations and CHAT transcripts, of which it must have some."""
+    found = (file for file in folder.rglob("*") if file.suffix.lower() in (".xml", ".cha"))
+    files = sorted(file for file in found if "/." not in f"/{file.relative_to(folder).as_posix()}")
+    if not files:
+        coco.refuse_labelme_folder(folder)
+        raise InputError(f"{folder} is a folder with no XML annotations or .cha transcripts: name a file in it")
+    return files
 
 
 def _frame(source: pd.DataFrame | pd.Series, hints: Hints) -> pd.DataFrame:

@@ -54,9 +54,9 @@ def select(counts: Counts, words: np.ndarray, situations: np.ndarray) -> Counts:
     return Counts(matrix, *names, counts.photographs and narrowed(counts.photographs, words, situations))
 
 
-def respell(counts: Counts, fold_case: bool, language: str | None, notes: list[str]) -> Counts:
-    """Sum the words that share a lemma in `language`, or that differ only in case."""
-    words = list(counts.words)
+def respelled(given: Sequence[str], fold_case: bool, language: str | None) -> list[str]:
+    """The words' lemmas in `language`, if there is one, and in lower case, if `fold_case`."""
+    words = list(given)
     if language is not None:
         import simplemma
 
@@ -66,6 +66,12 @@ def respell(counts: Counts, fold_case: bool, language: str | None, notes: list[s
             raise InputError(f"there are no lemmas for the language {language!r}: give a code such as en") from error
     if fold_case:
         words = [word.lower() for word in words]  # casefold would respell German and Greek words
+    return words
+
+
+def respell(counts: Counts, fold_case: bool, language: str | None, notes: list[str]) -> Counts:
+    """Sum the words that share a lemma in `language`, or that differ only in case."""
+    words = respelled(counts.words, fold_case, language)
     # A corpus list tells "Bill" from "bill" on purpose. In a table of scenes it may be a slip.
     capitals = {word.lower() for word in words if word != word.lower()} if len(counts.situations) > 1 else set()
     if twins := capitals and capitals.intersection(words):

@@ -29,9 +29,10 @@ def photograph_creatures(
 
     A subject may bring its usual companion, and bystanders come by their frequency in its habitat.
     """
-    subjects = np.repeat(np.arange(len(kinds)), max(FEWEST_HELD_OUT, -(-images // 4)))
+    subjects = np.repeat(np.arange(len(kinds)), max(FEWEST_HELD_OUT, -(-images // 4))).tolist()
     companions = _companions(habitats, rng)
-    places, owners, cast, edges, loaders = [], [], [], [], []
+    places: list[str] = []
+    owners, cast, edges, loaders = [], [], [], []
     for _ in range(4):
         outings = [(kind, _pick(habitats.by_word, kind, rng)) for kind in subjects]
         unvisited = sorted(set(range(len(habitats.situations))) - {habitat for _, habitat in outings})

@@ -107,6 +107,42 @@ def miniplaces(whole: bool, /, encoder: str = "dinov2", seed: int = 0, develop: 
     return miniplaces_world(_recipe(whole, encoder, seed, develop), str(data))
 
 
+def entities(whole: bool, /, encoder: str = "dinov2", seed: int = 0, develop: bool = False, data: str = "") -> World:
+    """Flickr30k Entities' photographs as whole scenes, in one situation, with the objects that captions mention."""
+    from wampimuk.worlds.grounded.region_worlds import entities_world
+
+    return entities_world(_recipe(whole, encoder, seed, develop), str(data))
+
+
+def annotated(
+    whole: bool,
+    /,
+    annotations: str = "",
+    images: str = "",
+    encoder: str = "dinov2",
+    corpus: str = "",
+    language: str = "en",
+    seed: int = 0,
+    develop: bool = False,
+    **reading: Any,
+) -> World:
+    """Your own photographs as whole scenes, with their boxes from COCO, Pascal VOC or LabelMe annotations."""
+    from wampimuk.worlds.grounded.region_worlds import annotated_world
+
+    if "" in (annotations, images):
+        raise InputError("say where the boxes and the photographs are, as in annotated:annotations=PATH,images=FOLDER")
+    text = _existing(corpus) if corpus != "" else None
+    recipe = _recipe(whole, encoder, seed, develop, language)
+    return annotated_world(_existing(annotations), _existing(images), text, recipe, reading)
+
+
+def _existing(given: object) -> Path:
+    path = Path(str(given)).expanduser()
+    if not path.exists():
+        raise InputError(f"no such file or folder: {given}")
+    return path
+
+
 def _recipe(whole: bool, encoder: str, seed: int, develop: bool, language: str = "en") -> "Recipe":
     from wampimuk.worlds.grounded.region_worlds import Recipe
 
