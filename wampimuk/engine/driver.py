@@ -116,6 +116,7 @@ class Driver:
         # A caller may set these.
         self.observers: Sequence[Observer] = ()  # they look at each of the points
         self.watchers: Sequence[Observer] = ()  # they see every trial
+        self.previewers: Sequence[Observer] = ()  # they see each block before a Python learner does
         self.on_goal: Callable[[], int] | None = None  # called at the goal, it gives the trial to go on to
         self.before_trial: Callable[[], None] | None = None  # if set, a Python learner gets one trial at a time
 
@@ -267,6 +268,8 @@ class Driver:
         elif wanted <= (end - row) * self.setting.utterance_size:
             missing = self.life.words["acquired"] == 0
             end = row + self._script.safe_trials(block.words[row:end], missing, wanted)
+        for previewer in self.previewers:
+            previewer.preview(self.glimpse(), block.rows(row, end))
         self._script.ask(self.learner, block.rows(row, end), self.life, self.before_trial)
         return end
 

@@ -50,6 +50,7 @@ class Observer:
 
     column = "value"  # of that table
     wants_trials = False  # if so, `see` is called
+    wants_previews = False  # if so, and the learner is written in Python, `preview` is called
 
     def reset(self, run: int, rng: np.random.Generator) -> None:
         """Start the lifetime that has this number, perhaps for a second time. `rng` is the observer's own."""
@@ -60,3 +61,6 @@ class Observer:
 
     def see(self, block: Block) -> None:
         """Take the trials just played, for as long as `look` is called. The block is reused, so copy what you keep."""
+
+    def preview(self, glimpse: Glimpse, block: Block) -> None:
+        """Take the trials that the learner is about to be given."""

@@ -7,6 +7,7 @@ from wampimuk.analysis.lifetimes import Lifetimes
 from wampimuk.analysis.reports import plots
 from wampimuk.analysis.reports.accuracy import accuracy_section
 from wampimuk.analysis.reports.first_guesses import guess_section
+from wampimuk.analysis.reports.gazes import gaze_section
 from wampimuk.analysis.reports.page import Page
 from wampimuk.analysis.reports.summaries import (
     bounds_table,
@@ -39,6 +40,7 @@ def write_report(simulations: Sequence[Lifetimes], folder: Path) -> Path:
         _times(page, results, prefix)
         accuracy_section(page, results, prefix)
         guess_section(page, results, prefix)
+        gaze_section(page, results, prefix)
         _mixes(page, results, prefix)
     versions = simulations[0].settings["versions"]
     page.paragraph("Simulated with " + ", ".join(f"{name} {version}" for name, version in versions.items()) + ".")

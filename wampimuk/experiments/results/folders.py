@@ -24,7 +24,7 @@ TABLES = (  # that some command writes, so that a user's file in their way is fo
     *("runs", "curves", "mixes", "marginals", "forced_choice", "acquisitions", "trials", "visits", "first_guesses"),
     *("examples", "predictions", "vocabulary", "words", "wordbank", "spells", "pair_bounds", "pairs", "cues"),
     *("word_guesses", "named_examples", "yoked", "responses", "parameters", "choices", "simulated", "recovery"),
-    "power",
+    *("power", "gazes"),
 )
 _WRITES = {"results": [MANIFEST], "a sweep": [MANIFEST, CELLS], "training": [CHECKPOINT, "policy.npz"], "a report": []}
 

@@ -120,6 +120,7 @@ class Player:
         outcome = self._conclude()
         # The keepers have all that they keep, so only the observers watch from here on.
         driver.watchers = [each for each in driver.observers if each.wants_trials]
+        driver.previewers = [each for each in driver.observers if each.wants_previews]
         driver.on_visit = None
         only_counted = all(isinstance(each, Measure) for each in driver.observers)
         outcome.stays_constant = bool(self._keeps_words and only_counted and driver.known == driver.names)
@@ -201,4 +202,5 @@ def watch(driver: Any, keepers: Sequence[Keeper], observers: Sequence[Observer],
                 observer.reset(run, stream(seed, run, part, number))
     driver.observers = observers
     driver.watchers = [each for each in (*keepers, *observers) if each.wants_trials]
+    driver.previewers = [each for each in (*keepers, *observers) if each.wants_previews]
     driver.on_visit = next((each.visit for each in keepers if isinstance(each, Recorder)), None)

@@ -29,6 +29,7 @@ from wampimuk.experiments.simulate.first_guesses import FirstGuesses
 from wampimuk.experiments.simulate.fixed_mixes import mix_tables, theory_settings
 from wampimuk.experiments.simulate.floors import floor_settings
 from wampimuk.experiments.simulate.gathering import gather
+from wampimuk.experiments.simulate.gazes import Gazes
 from wampimuk.experiments.simulate.job import ENGINES, Job
 from wampimuk.experiments.simulate.observers import (
     Acquisitions,
@@ -123,6 +124,8 @@ def simulate(
             source, job.learner, runs * len(plans), record, acquisitions, forced_choice, choice, observers
         )
         job = next(iter(plans.values())).job  # all have the same world and options
+        if sees_regions and job.world and job.world.grounding:
+            watch["keepers"].append(Gazes(job.world))
         predicted = theory_settings(job, mixes, runs)
         if yoked is not None:
             check_partner(yoked, job)
