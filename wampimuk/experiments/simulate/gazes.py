@@ -61,7 +61,7 @@ class Gazes(Keeper):
         self._due = _SPACING * glimpse.trials
         images = block.images[0, shown]
         scores = np.array(glimpse.learner.score(names[:1], self._percepts.images[images]), float)[0]
-        if (scores == scores.max()).sum() == 1:
+        if scores.shape == objects.shape and (scores == scores.max()).sum() == 1:
             self._noted.append(Gaze(glimpse.trials + 1, int(names[0]), objects, images, scores))
 
     def conclude(self, glimpse: Glimpse) -> dict[str, list[Gaze]]:
