@@ -1,7 +1,8 @@
 """A pretrained DINOv2 encoder (Oquab et al. 2023), loaded by name through the extra `pretrained`."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from wampimuk.base.errors import InputError
 from wampimuk.datasets.images import Images
 from wampimuk.spaces.cache import cached_features, digest
 from wampimuk.spaces.visual.sift import resize
+from wampimuk.spaces.visual.threads import encode_in_threads
 
 MODEL = "facebook/dinov2-small"
 
@@ -29,11 +31,12 @@ def pretrained_features(
 
     def encode(block: Sequence[np.ndarray]) -> list[np.ndarray]:
         block = [centre_crop(image, margined(size), size) if crop else resize(image, size) for image in block]
-        step = max(_BATCH_PIXELS // size**2, 1)
-        return [row for i in range(0, len(block), step) for row in _encode(block[i : i + step], model)]
+        _load(model)  # here, so that it is loaded once, and says what to do if torch is missing
+        with _one_torch_thread():
+            return encode_in_threads(lambda part: _encode(part, model), block, max(_BATCH_PIXELS // size**2, 1))
 
     recipe = f"pretrained-{digest(model, size, crop)}" if cache else None
-    return np.array(list(cached_features(images, encode, recipe, np.float32, batch=64)))
+    return np.array(list(cached_features(images, encode, recipe, np.float32, batch=64 if size > 64 else 256)))
 
 
 def margined(size: int) -> int:
@@ -50,13 +53,24 @@ def centre_crop(image: np.ndarray, shorter: int, side: int) -> np.ndarray:
     return np.asarray(Image.fromarray(image).resize((side, side), Image.Resampling.BICUBIC, tuple(box)))
 
 
+@contextmanager
+def _one_torch_thread() -> Iterator[None]:
+    import torch
+
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+
+
 def _encode(images: Sequence[np.ndarray], model: str) -> np.ndarray:
-    network = _load(model)  # first, since it says what to do if torch is missing
     import torch
 
     pixels = (np.stack(images).astype(np.float32) / 255 - _MEAN) / _DEVIATION
     with torch.inference_mode():
-        tokens = network(pixel_values=torch.from_numpy(pixels).permute(0, 3, 1, 2)).last_hidden_state
+        tokens = _load(model)(pixel_values=torch.from_numpy(pixels).permute(0, 3, 1, 2)).last_hidden_state
         return torch.cat([tokens[:, 0], tokens[:, 1:].mean(dim=1)], dim=1).numpy()
 
 

@@ -20,6 +20,7 @@ from wampimuk.spaces.cache import as_rgb, cached_features, digest
 from wampimuk.spaces.matrices import multiply, svd_basis, unit, weigh
 from wampimuk.spaces.visual import sift
 from wampimuk.spaces.visual.pretrained import MODEL, centre_crop, margined, pretrained_features
+from wampimuk.spaces.visual.threads import encode_in_threads
 
 Groups = Sequence[Sequence[int]]
 """For each concept, the indices of its images."""
@@ -193,8 +194,7 @@ class VisualSpace(BaseEstimator):
     def _bags(self, images: Images, axes: np.ndarray, centres: np.ndarray) -> csr_array:
         def encode(block: Sequence[np.ndarray]) -> list[np.ndarray]:
             step = max(1, 2**14 // self.size_**2)  # as many images as keep the planes in the processor's cache
-            parts = (self._describe(block[i : i + step]) for i in range(0, len(block), step))
-            return [row for part in parts for row in sift.quantise(part, axes, centres)]
+            return encode_in_threads(lambda part: sift.quantise(self._describe(part), axes, centres), block, step)
 
         recipe = f"sift-{digest(axes, centres, self.size_, self.root, _VERSION)}" if self.cache else None
         words = np.array(list(cached_features(images, encode, recipe, np.uint16, batch=64 if self.size_ > 64 else 256)))
