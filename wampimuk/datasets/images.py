@@ -6,7 +6,7 @@ import tarfile
 import warnings
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -140,20 +140,28 @@ def named_images(path: Path, names: Sequence[str]) -> ImageSet:
 @dataclass(frozen=True)
 class _Source:
     path: Path
+    _listings: dict[Path, dict[PurePosixPath, Callable[[], bytes]]] = field(default_factory=dict)
 
     def image(self, name: str) -> np.ndarray:
         file = self.path / name
-        read = file.read_bytes if file.is_file() else self._members.get(PurePosixPath(name))
+        read = file.read_bytes if file.is_file() else self._member(PurePosixPath(name))
         if read is None:
             raise InputError(f"the photograph {name} is missing from {self.path}")
         return _decode(read, str(file))
 
+    def _member(self, name: PurePosixPath) -> Callable[[], bytes] | None:
+        """A file in the archive, or in one at the top of the folder, where the largest most likely has it."""
+        for archive in self._archives:
+            if archive not in self._listings:
+                self._listings[archive] = list_files(archive)
+            if name in self._listings[archive]:
+                return self._listings[archive][name]
+        return None
+
     @cached_property
-    def _members(self) -> dict[PurePosixPath, Callable[[], bytes]]:
-        """The files in the archive, or in those at the top of the folder."""
-        inside = sorted(file for file in self.path.glob("*") if file.name.lower().endswith(_ARCHIVES))
-        archives = [self.path] if self.path.is_file() else inside
-        return {name: read for archive in archives for name, read in list_files(archive).items()}
+    def _archives(self) -> list[Path]:
+        inside = (file for file in self.path.glob("*") if file.name.lower().endswith(_ARCHIVES))
+        return [self.path] if self.path.is_file() else sorted(inside, key=lambda file: -file.stat().st_size)
 
     def __reduce__(self) -> tuple[type, tuple[Path]]:
         return _Source, (self.path,)

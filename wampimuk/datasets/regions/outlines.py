@@ -63,9 +63,7 @@ def place(outlines: Outlines, frame: Frame) -> Placed:
             return refused("whose boxes fit only if they are turned")
         corners, troubles = _inside(pairs, size)
         if not same:
-            troubles.append(
-                "stretched the boxes of reshaped photographs, which is wrong if they were cropped"
-            )
+            troubles.append("stretched the boxes of reshaped photographs, which is wrong if they were cropped")
         return Placed(corners, troubles)
     if frame.orientation < 5 or outlines.size is None or same == crosswise or overshoots:
         return refused("whose EXIF tag turns them, with nothing to tell whether their boxes were drawn before or after")

@@ -155,7 +155,10 @@ def _load_worlds(study: Study, cells: Sequence[dict[str, Any]]) -> dict[str, Wor
     for key, values in wanted.items() if len(wanted) < 10 else track(wanted.items(), "worlds", len(wanted)):
         name = values["world"]
         source = name if is_generator(name) else study.homes["world"] / Path(name).expanduser()
-        worlds[key] = load_world(study.objects.get(name, source), **part(values, READING))
+        reading = part(values, READING)
+        for beside in reading.keys() & {"images", "corpus"}:
+            reading[beside] = str(study.homes["world"] / Path(reading[beside]).expanduser())
+        worlds[key] = load_world(study.objects.get(name, source), **reading)
     return worlds
 
 

@@ -15,7 +15,7 @@ from wampimuk.datasets.text.corpus import read_lines
 from wampimuk.spaces.cache import digest
 from wampimuk.spaces.matrices import unit
 from wampimuk.spaces.text.space import TextSpace, find_sentences
-from wampimuk.spaces.text.tokens import Tokeniser
+from wampimuk.spaces.text.tokens import Tokeniser, label_key
 from wampimuk.worlds.grounded.building import centre
 from wampimuk.worlds.grounded.region_grounding import Speech
 from wampimuk.worlds.grounded.region_spaces import full_vectors
@@ -56,7 +56,7 @@ def corpus_speech(words: Sequence[str], mentions: Mentions, text: TextSpace, rng
     return Speech(
         texts=tuple(texts[row] for row in order),
         sentences=centre(vectors, usual)[order],
-        vectors=full_vectors(text, words),
+        vectors=full_vectors(text, [label_key(word) for word in words]),
         sentence_start=np.cumsum([0, *map(len, said)]),
         sentence_rows=np.argsort(order),
     )

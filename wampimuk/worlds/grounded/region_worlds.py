@@ -60,7 +60,7 @@ def miniplaces_world(recipe: Recipe, data: str) -> World:
 def entities_world(recipe: Recipe, data: str) -> World:
     folder = data_folder(data).expanduser() / "entities"
     if not folder.is_dir():
-        raise InputError(f"this world needs the data set entities in {folder.parent}: run `wampimuk data fetch entities`")
+        find_files(data, "entities")  # which says how to get it
     corpus = find_files(data, "simplewiki")[0] if recipe.grounded else None
 
     def build() -> World:
