@@ -26,6 +26,7 @@ nav:
       - talk.md
       - childhood.md
       - grounding.md
+      - photographs.md
       - spaces.md
       - training.md
       - sweeps.md

@@ -31,9 +31,8 @@ class RegionPictures:
 
     def __getitem__(self, index: int | slice | np.ndarray) -> np.ndarray:
         rows = np.arange(len(self))[index]
-        return np.array([self._cut(row) for row in rows.ravel().tolist()], np.uint8).reshape(
-            *rows.shape, *self.shape[1:]
-        )
+        pictures = np.array([self._cut(row) for row in rows.ravel().tolist()], np.uint8)
+        return pictures.reshape(*rows.shape, *self.shape[1:])
 
     def _cut(self, row: int) -> np.ndarray:
         return resize(region(self.photographs[self.owners[row]], self.corners[row]), self.side)
