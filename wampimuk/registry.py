@@ -199,6 +199,7 @@ def make_options(settings: Mapping[str, Any]) -> tuple[Options, dict[str, Any]]:
     for key in settings:
         check_choice("option", key, Settings.__annotations__)
     reading = {key: value for key, value in settings.items() if key not in names}
+    reading |= {key: str(value) for key, value in reading.items() if isinstance(value, Path)}  # it is stored as JSON
     asker = make_asker(settings.get("asker", "random"))
     made = {"asker": asker, "reward": make_reward(settings.get("reward", Options.reward))}
     options = Options(**{key: value for key, value in settings.items() if key in names} | made)

@@ -192,3 +192,11 @@ def test_some_creatures_go_together():
     together = present @ present.T - np.diag(seen)
     excess = (together / seen[:, None] - seen / present.shape[1]).max(axis=1)
     assert (excess > 0.3).mean() > 0.2  # without companions, 0.02
+
+
+def test_results_keep_paths_and_a_study_finds_photographs_beside_it(folder, tmp_path):
+    results = wampimuk.simulate(folder / "boxes.json", images=folder / "images", encoder="random", runs=2)
+    assert results.settings["world"]["reading"]["images"] == str(folder / "images")
+    (folder / "study.toml").write_text('world = "boxes.json"\nimages = "images"\nencoder = "random"\nruns = 2')
+    wampimuk.sweep(folder / "study.toml", out=tmp_path / "swept")
+    assert list((tmp_path / "swept").rglob("*.parquet"))
