@@ -12,9 +12,16 @@ from wampimuk.spaces.matrices import unit
 
 _BATCH_SHARE = 0.02  # of the trials so far
 _LONGEST_BATCH = 256
-_REFIT_GROWTH = 4 / 3  # the projector is fitted again each time that the trials have grown by this factor
-_DOUBT = 3  # a word heard n times counts n / (n + this) in that fit
-_PENALTY = 1.0
+_REFIT_GROWTH = 4 / 3  # the projector and the metric are fitted again when the trials have grown by this factor
+_RIVALS = 256  # only so many words, the most heard, explain regions
+_FIRST_TRUST = 0.4
+_HALF_TRUSTED = 500  # hearings, by which trust has risen halfway to 1
+_ROOM = 0.5  # a region's pull on a word is halved when the sentence's other words give it this much attention
+_GUESS_WEIGHT = 8  # a guess of unit length counts as so many regions
+_DOUBT = 3  # a word heard n times counts n / (n + this) in the projector's fit
+_PROJECTOR_PENALTY = 3
+_LEAST_SKILL = 0.01  # above 0, so that a word never heard still has the guess as its picture
+_METRIC_PENALTY = 5
 
 
 class _Pairs(NamedTuple):
@@ -29,25 +36,41 @@ class _Pairs(NamedTuple):
 class Prototype(Learner):
     """Keeps a picture of each word, and attends to the regions that fit it and that other words do not explain.
 
-    A word's picture m is the unit sum of the regions that it attended to, and of one that the projector makes from its
-    text vector. When the word w is heard with the regions x, and s is each word's share of the hearings so far:
+    A region is a unit vector x. A word w has been heard n(w) times, and its picture is a unit vector m(w).
 
-        a(x) in proportion to exp(focus * m(w) . x) / sum over words v of s(v) exp(focus * m(v) . x)
-        sum(w) += sum over x of a(x) x
+    Fit. A region fits a word as far as it is like that word's picture, and unlike those of the words in common use:
 
-    The projector is a ridge regression from the words' text vectors to their sums. Trials are taken in batches of a
-    fiftieth of those so far, through which the pictures stand still. No region is kept after its batch.
+        fit(w, x) = exp(focus m(w) . x) / mean over words v of exp(focus m(v) . x),   v weighted by sqrt(n(v))
+
+    Attention. On hearing w, it shares one unit of attention among the regions in view. It trusts a new word's fit
+    only in part, and then gives way where the other words of the sentence look:
+
+        look(w, x) in proportion to fit(w, x) ** trust,   trust = 0.4 + 0.6 n / (n + 500)
+        attention(w, x) in proportion to look(w, x) / (0.5 + sum over the other words u of look(u, x))
+
+    Memory. What it attended to fades, since its early attention was badly aimed:
+
+        sum(w) <- sum(w) n / (n + 1) + sum over x of attention(w, x) x
+
+    Picture. The projector, a ridge regression from the words' text vectors to their sums, adds a guess. Its skill,
+    from 0.01 to 1, is the slope of the sums on its guesses when each word is left out of the fit. The metric plays down
+    the ways in which regions commonly vary: C is their scatter, scaled to a mean eigenvalue of 1.
+
+        m(w) in proportion to inverse(C + 5 I) (sum(w) + 8 skill guess(w))
+
+    Trials are taken in batches of a fiftieth of those so far, through which the pictures stand still. No region is
+    kept after its batch.
 
     Args:
         projector: true; false for none; or shuffled, the control, for one that is fitted on shuffled pairs.
-        told: Attend to the right region alone, which gives the ceiling.
+        told: Attend to the right region alone, so that nothing needs to fade. This gives the ceiling.
         text: A word's text vector is the "full" one from the corpus, or the sum of the sentences "heard" with it.
         focus: How sharply attention follows the fit.
     """
 
     traits = LearnerTraits(regions=True, choice="strongest")
 
-    def __init__(self, projector: bool | str = True, told: bool = False, text: str = "full", focus: float = 8) -> None:
+    def __init__(self, projector: bool | str = True, told: bool = False, text: str = "full", focus: float = 12) -> None:
         if projector not in (True, False, "shuffled"):
             raise InputError(f"projector must be true, false or shuffled, not {projector!r}")
         if told not in (True, False):
@@ -55,7 +78,7 @@ class Prototype(Learner):
         self.projector = projector
         self.told = bool(told)
         self.text = check_choice("text", text, ("full", "heard"))
-        self.focus = check_number("focus", focus, 0, 40)
+        self.focus = check_number("focus", focus, 0.1, 40)
         self.traits = LearnerTraits(regions=True, choice="strongest", told=self.told)
 
     def reset(self, setting: Setting, rng: np.random.Generator) -> None:
@@ -71,6 +94,8 @@ class Prototype(Learner):
         self.hearings = np.zeros(setting.words)
         self.sums = np.zeros((setting.words, dimensions), np.float32)
         self.weights = np.zeros((full.shape[1], dimensions), np.float32)  # the projector's
+        self.scatter = np.eye(dimensions, dtype=np.float32)  # of one region from each trial
+        self.metric = np.eye(dimensions, dtype=np.float32)
         self.pictures = np.zeros_like(self.sums)
         self._trials = 0  # that it has taken in
         self._refit_at = 2.0
@@ -78,8 +103,16 @@ class Prototype(Learner):
         self._waiting_count = 0
 
     def score(self, words: np.ndarray, regions: np.ndarray) -> np.ndarray:
-        """(words, regions): how well each row of features fits each word."""
-        return self.pictures[words] @ regions.T
+        """(words, regions): how well each row of features fits each word, as log(fit) / focus."""
+        rivals = np.argsort(-self.hearings, kind="stable")[:_RIVALS]
+        rivals = rivals[self.hearings[rivals] > 0]
+        if not len(rivals):
+            return self.pictures[words] @ regions.T
+        needed = np.union1d(words, rivals)
+        cosines = self.pictures[needed] @ regions.T
+        shares = np.sqrt(self.hearings[rivals], dtype=np.float32)
+        explained = shares / shares.sum() @ np.exp(self.focus * cosines[np.searchsorted(needed, rivals)])
+        return cosines[np.searchsorted(needed, words)] - np.log(explained) / self.focus
 
     def learn(self, trials: Trials) -> None:
         """A batch is as long however the trials are handed over, so nothing that reads the learner can change it."""
@@ -100,49 +133,83 @@ class Prototype(Learner):
 
     def _take_in(self, batch: Trials) -> None:
         said = batch.words >= 0
+        shown = batch.images >= 0
         words = batch.words[said]
-        heard = np.unique(words)
-        self.hearings += np.bincount(words, minlength=len(self.hearings))
+        heard, times = np.unique(words, return_counts=True)
+        self.hearings[heard] += times
         if self.text == "heard":
             sentences = batch.sentences[said]
             np.add.at(self.vectors, words[sentences >= 0], self.percepts.sentences[sentences[sentences >= 0]])
             self._redraw(heard)
-        regions = self.percepts.images[batch.images[batch.images >= 0]]
+
+        regions = self.percepts.images[batch.images[shown]]
         pairs = _pairs(batch)
-        if self.told:
-            attention = (pairs.places == batch.referents[said][pairs.hearings]).astype(np.float32)
-        else:
-            attention = self._attend(pairs, regions, batch.weights[batch.images >= 0])
         rows = np.searchsorted(heard, pairs.words)
-        self.sums[heard] += csr_array((attention, (rows, pairs.regions)), (len(heard), len(regions))) @ regions
-        self._trials += len(batch.words)
-        if self.projector and self._trials >= self._refit_at:
-            self._refit()
-            self._redraw(np.arange(len(self.sums)))
+        if self.told:
+            attention = pairs.places == batch.referents[said][pairs.hearings]
         else:
+            scores = self.score(heard, regions)[rows, pairs.regions]
+            attention = self._attend(pairs, scores, batch.weights[shown][pairs.regions])
+            self.sums[heard] *= (1 - times / (self.hearings[heard] + 1))[:, None]
+        attended = csr_array((attention, (rows, pairs.regions)), (len(heard), len(regions)), np.float32)
+        self.sums[heard] += attended @ regions
+
+        sample = self.percepts.images[batch.images[shown[:, 0], 0]]  # a scene is in random order
+        self.scatter += sample.T @ sample
+        self._trials += len(batch.words)
+        if self._trials < self._refit_at:
             self._redraw(heard)
-
-    def _attend(self, pairs: _Pairs, regions: np.ndarray, cues: np.ndarray) -> np.ndarray:
-        """(pairs,) the share of each hearing's attention that each region gets."""
-        familiar = np.flatnonzero(self.hearings)
-        fits = np.exp(self.focus * self.score(familiar, regions))
-        explained = self.hearings[familiar].astype(np.float32) @ fits
-        claims = fits[np.searchsorted(familiar, pairs.words), pairs.regions] * (cues / explained)[pairs.regions]
-        return (claims / np.bincount(pairs.hearings, claims)[pairs.hearings]).astype(np.float32)
-
-    def _refit(self) -> None:
+            return
         self._refit_at = _REFIT_GROWTH * self._trials
+        self._fit_metric()
+        if self.projector:
+            self._fit_projector()
+        self._redraw(np.arange(len(self.sums)))
+
+    def _attend(self, pairs: _Pairs, scores: np.ndarray, cues: np.ndarray) -> np.ndarray:
+        """(pairs,) the share of each hearing's attention that each region gets."""
+        hearings = self.hearings[pairs.words]
+        trust = _FIRST_TRUST + (1 - _FIRST_TRUST) * hearings / (hearings + _HALF_TRUSTED)
+        looks = _shares(cues * np.exp(trust * self.focus * scores), pairs.hearings)
+        others = np.bincount(pairs.regions, looks)[pairs.regions] - looks
+        return _shares(looks / (_ROOM + others), pairs.hearings)
+
+    def _fit_metric(self) -> None:
+        dimensions = len(self.scatter)
+        spread = dimensions * self.scatter / np.trace(self.scatter)
+        self.metric = linalg.inv(spread + _METRIC_PENALTY * np.eye(dimensions, dtype=np.float32))
+
+    def _fit_projector(self) -> None:
         words = np.flatnonzero(self.sums.any(axis=1) & self.vectors.any(axis=1))
         vectors = unit(self.vectors[words])
         if self.projector == "shuffled":
             vectors = self._rng.permutation(vectors)
-        hearings = self.hearings[words]
-        weighted = vectors.T * (hearings / (hearings + _DOUBT))
-        scatter = weighted @ vectors + _PENALTY * np.eye(len(weighted))
-        self.weights = linalg.solve(scatter, weighted @ unit(self.sums[words]), assume_a="pos").astype(np.float32)
+        hearings = self.hearings[words].astype(np.float32)
+        importance = hearings / (hearings + _DOUBT)
+        targets = unit(self.sums[words])
+        weighted = vectors.T * importance
+        scatter = weighted @ vectors + _PROJECTOR_PENALTY * np.eye(len(weighted), dtype=np.float32)
+        solution = linalg.solve(scatter, weighted, assume_a="pos")  # (text dimensions, words)
+        weights = solution @ targets
+        leverage = (vectors * solution.T).sum(axis=1, keepdims=True)
+        left_out = (vectors @ weights - leverage * targets) / (1 - leverage)  # each word's guess, from the others alone
+        self.weights = _skill(left_out, targets, importance) * weights
 
     def _redraw(self, words: np.ndarray) -> None:
-        self.pictures[words] = unit(self.sums[words] + unit(self.vectors[words] @ self.weights))
+        guesses = unit(self.vectors[words]) @ self.weights  # short, where the projector has little to go on
+        self.pictures[words] = unit((self.sums[words] + _GUESS_WEIGHT * guesses) @ self.metric)
+
+
+def _skill(guesses: np.ndarray, targets: np.ndarray, importance: np.ndarray) -> float:
+    """The slope of the targets on the guesses, up to 1."""
+    size = importance @ (guesses**2).sum(axis=1)
+    if not size:
+        return _LEAST_SKILL
+    return float(np.clip(importance @ (guesses * targets).sum(axis=1) / size, _LEAST_SKILL, 1))
+
+
+def _shares(claims: np.ndarray, hearings: np.ndarray) -> np.ndarray:
+    return claims / np.bincount(hearings, claims)[hearings]
 
 
 def _pairs(batch: Trials) -> _Pairs:
