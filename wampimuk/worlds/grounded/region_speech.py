@@ -52,12 +52,17 @@ def corpus_speech(words: Sequence[str], mentions: Mentions, text: TextSpace, rng
     texts = [sentence for each in said for sentence in each]
     vectors = np.concatenate([unit(text.sentence_vectors(word, each)) for word, each in zip(words, said, strict=True)])
     usual = vectors.sum(axis=0) / max(vectors.any(axis=1).sum(), 1)
+    vectors = centre(vectors, usual)
+    starts = np.cumsum([0, *map(len, said)])
+    full = full_vectors(text, [label_key(word) for word in words])
+    lacking = ~full.any(axis=1)  # too rare for the text space, or a stop word such as "can"
+    full[lacking] = unit(np.add.reduceat(vectors, starts[:-1]))[lacking]
     order = rng.permutation(len(texts))
     return Speech(
         texts=tuple(texts[row] for row in order),
-        sentences=centre(vectors, usual)[order],
-        vectors=full_vectors(text, [label_key(word) for word in words]),
-        sentence_start=np.cumsum([0, *map(len, said)]),
+        sentences=vectors[order],
+        vectors=full,
+        sentence_start=starts,
         sentence_rows=np.argsort(order),
     )
 
