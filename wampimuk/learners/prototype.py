@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 from wampimuk.base.errors import InputError, check_choice, check_number
 from wampimuk.learners.interface import Learner, LearnerTraits, Setting, Trials
 from wampimuk.spaces.matrices import unit
+from wampimuk.theories.variety import Variety
 
 _BATCH_SHARE = 0.02  # of the trials so far
 _LONGEST_BATCH = 256
@@ -68,7 +69,7 @@ class Prototype(Learner):
         focus: How sharply attention follows the fit.
     """
 
-    traits = LearnerTraits(regions=True, choice="strongest")
+    traits = LearnerTraits(regions=True, theory=Variety(), choice="strongest")
 
     def __init__(self, projector: bool | str = True, told: bool = False, text: str = "full", focus: float = 12) -> None:
         if projector not in (True, False, "shuffled"):
@@ -79,7 +80,7 @@ class Prototype(Learner):
         self.told = bool(told)
         self.text = check_choice("text", text, ("full", "heard"))
         self.focus = check_number("focus", focus, 0.1, 40)
-        self.traits = LearnerTraits(regions=True, choice="strongest", told=self.told)
+        self.traits = LearnerTraits(regions=True, theory=Variety(), choice="strongest", told=self.told)
 
     def reset(self, setting: Setting, rng: np.random.Generator) -> None:
         if setting.percepts is None:

@@ -69,7 +69,7 @@ class Theory:
     """It hears the learner itself through `conditions.histories`, so it needs any images and sentences."""
 
     plans_for = "hearing"
-    """What its learner waits for, as the agents' option `theory` names it: "hearing" words, or settling "pairs"."""
+    """What its learner waits for: "hearing" words, settling "pairs", or a "variety" of photographs of each word."""
 
     # When it holds
 

@@ -56,7 +56,8 @@ def optimal(
     """The best fixed mix for the run's coverage, by the learner's own theory.
 
     For `fast` and every word it is the paper's mix, which makes the rarest likeliest. For a learner with hearing curves
-    it has the least median time. A learner with no theory gets the mix for hearing the words.
+    it has the least median time. For `prototype` on whole scenes, it has words heard often and in many different
+    photographs. A learner with no theory gets the mix for hearing the words.
 
     Args:
         minimise: "bound" is the paper's mix at any coverage, and "median" the least median time.
@@ -78,6 +79,9 @@ def optimal(
         planned = _for_curves(own, world, aim, learner)
         if planned:
             return planned
+    if theory is None and minimise != "bound" and own and own.plans_for == "variety" and world.whole:
+        conditions = Conditions(world, aim, hidden_words(learner, world, aim))
+        return PairMix(own.best_mix(conditions, True), aim.coverage)
     if theory == "pairs" or (theory is None and minimise != "median" and _eliminates_in_whole_scenes(own, world)):
         return _for_pairs(world, aim, learner)
     conditions = Conditions(world, aim, hidden_but_for_luck(learner, world, aim))
