@@ -164,6 +164,22 @@ def worth(
 
 
 @app.command()
+def photographs(
+    out: Out = None,
+    world: Annotated[str, typer.Option(help="Any world whose photographs have boxes, or creatures.")] = "miniplaces",
+    trials: Annotated[float, typer.Option(help="In each lifetime.")] = 60_000,
+    runs: Annotated[int, typer.Option(help="Lifetimes for each agent and each experiment.")] = 3,
+    seed: Seed = 0,
+    overwrite: Overwrite = False,
+    json: Json = False,
+) -> None:
+    """Agents choose places for a learner that sees only regions, and why that changes what it can ever learn."""
+    from wampimuk.experiments.replications.photographs import replicate
+
+    print_result(replicate(out, world, trials, runs, seed, overwrite), json)
+
+
+@app.command()
 def looks(
     data: Data = None,
     out: Out = None,
