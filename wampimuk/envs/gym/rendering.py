@@ -81,7 +81,7 @@ def _picture(lifetime: Lifetime, things: np.ndarray, place: list[str], heard: li
     return np.array(canvas)
 
 
-def _write(draw: Any, pieces: list[str], x: float, y: int, size: int = 16) -> None:
+def _write(draw: Any, pieces: list[str], x: float, y: float, size: int = 16) -> None:
     from wampimuk.base.fonts import font_for
 
     for piece in pieces:  # each may be in a script of its own
