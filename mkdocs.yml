@@ -26,6 +26,7 @@ nav:
       - talk.md
       - childhood.md
       - grounding.md
+      - prototype.md
       - photographs.md
       - spaces.md
       - training.md

@@ -11,7 +11,7 @@ import typer
 import wampimuk
 from wampimuk.base.errors import InputError
 from wampimuk.base.progress import show_progress
-from wampimuk.cli import childhood, data, evaluate, fit, predictions, replicate, simulation, space, sweep, train
+from wampimuk.cli import childhood, data, evaluate, fit, point, predictions, replicate, simulation, space, sweep, train
 from wampimuk.cli.flags import with_flags
 
 _COMMANDS: dict[str, dict[Any, str]] = {
@@ -29,6 +29,7 @@ _COMMANDS: dict[str, dict[Any, str]] = {
         fit.fit: "fit log.csv --learner pursuit --learner uncertainty --out fitted",
         fit.design: "design design.toml --learner propose-verify --learner fazly --out designed",
         fit.lexicon: "lexicon talk.csv --learner referential --gold gold.csv",
+        point.point: "point learner.npz dog photo.jpg --box 0,0,200,150 --box 220,40,400,300",
     },
     "Train and score agents": {
         train.train: "train permuted --out policy",

@@ -1,14 +1,23 @@
 """A learner that sees only regions, and is never told which object is which."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import linalg
 from scipy.sparse import csr_array
 
 from wampimuk.base.errors import InputError, check_choice, check_number
+from wampimuk.base.ownership import check_replaceable
+from wampimuk.base.storage import load_arrays, save_arrays
 from wampimuk.learners.interface import Learner, LearnerTraits, Setting, Trials
+from wampimuk.learners.pointing import Pointed, cut_out, find_word
 from wampimuk.spaces.matrices import unit
+from wampimuk.spaces.visual.space import VisualSpace
+
+_KIND, _VERSION = "prototype", 1
+_VISUAL = "visual_"  # begins the names of the visual space's arrays in a saved learner
 
 _BATCH_SHARE = 0.02  # of the trials so far
 _LONGEST_BATCH = 256
@@ -78,13 +87,15 @@ class Prototype(Learner):
         self.projector = projector
         self.told = bool(told)
         self.text = check_choice("text", text, ("full", "heard"))
-        self.focus = check_number("focus", focus, 0.1, 40)
+        self.focus = check_number("focus", focus, 0, 40)
         self.traits = LearnerTraits(regions=True, choice="strongest", told=self.told)
 
     def reset(self, setting: Setting, rng: np.random.Generator) -> None:
         if setting.percepts is None:
             raise InputError("prototype needs a world with images: use creatures, miniplaces or your own with --images")
         self.percepts = setting.percepts
+        self.spellings = tuple(self.percepts.words)
+        self.visual = self.percepts.visual
         self._rng = rng
         dimensions = self.percepts.images.shape[1]
         full = self.percepts.vectors
@@ -103,16 +114,18 @@ class Prototype(Learner):
         self._waiting_count = 0
 
     def score(self, words: np.ndarray, regions: np.ndarray) -> np.ndarray:
-        """(words, regions): how well each row of features fits each word, as log(fit) / focus."""
+        """(words, regions): how well each row of features fits each word, as log(fit)."""
         rivals = np.argsort(-self.hearings, kind="stable")[:_RIVALS]
         rivals = rivals[self.hearings[rivals] > 0]
         if not len(rivals):
-            return self.pictures[words] @ regions.T
+            return self.focus * self.pictures[words] @ regions.T
         needed = np.union1d(words, rivals)
-        cosines = self.pictures[needed] @ regions.T
-        shares = np.sqrt(self.hearings[rivals], dtype=np.float32)
-        explained = shares / shares.sum() @ np.exp(self.focus * cosines[np.searchsorted(needed, rivals)])
-        return cosines[np.searchsorted(needed, words)] - np.log(explained) / self.focus
+        shares = np.zeros(len(needed), np.float32)
+        shares[np.searchsorted(needed, rivals)] = np.sqrt(self.hearings[rivals])
+        logits = (self.focus * self.pictures[needed]) @ regions.T
+        scores = logits[np.searchsorted(needed, words)]
+        scores -= np.log(shares / shares.sum() @ np.exp(logits, out=logits))
+        return scores
 
     def learn(self, trials: Trials) -> None:
         """A batch is as long however the trials are handed over, so nothing that reads the learner can change it."""
@@ -127,6 +140,46 @@ class Prototype(Learner):
             waiting = Trials(*(part[size:] for part in waiting))
         self._waiting = [waiting]
         self._waiting_count = len(waiting.words)
+
+    def point(self, word: str, photograph: str | Path | np.ndarray, boxes: Sequence[Sequence[float]]) -> Pointed:
+        """Which box the word means. A box is left, top, right and bottom, in pixels from the top left corner."""
+        self._check_trained()
+        number = find_word(word, self.spellings)
+        if not self.pictures[number].any():
+            raise InputError(f"the learner never heard {word!r}, and has no guess from text at what it looks like")
+        features = self.visual.transform(cut_out(photograph, boxes))
+        scores = self.score(np.array([number]), features)[0]
+        return Pointed(self.spellings[number], int(self.hearings[number]), int(scores.argmax()), scores.tolist())
+
+    def save(self, path: str | Path, overwrite: bool = False) -> None:
+        """Write, as arrays and JSON, all that it needs to score and to point, with its visual space."""
+        self._check_trained()
+        check_replaceable(Path(path), _KIND, overwrite)
+        visual_arrays, visual = self.visual.parts()
+        arrays = {_VISUAL + name: array for name, array in visual_arrays.items()}
+        arrays |= {"pictures": self.pictures, "hearings": self.hearings}
+        settings = {"projector": self.projector, "told": self.told, "text": self.text, "focus": self.focus}
+        manifest = {"settings": settings, "words": self.spellings, "visual": visual}
+        save_arrays(Path(path), _KIND, _VERSION, arrays, manifest)
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        """Open what `save` wrote. Like any learner, it starts afresh if it is given to `simulate`."""
+        arrays, saved = load_arrays(Path(path), _KIND, _VERSION)
+        try:
+            learner = cls(**saved["settings"])
+            learner.spellings = tuple(saved["words"])
+            learner.pictures = arrays.pop("pictures")
+            learner.hearings = arrays.pop("hearings")
+            visual_arrays = {name.removeprefix(_VISUAL): array for name, array in arrays.items()}
+            learner.visual = VisualSpace.from_parts(visual_arrays, saved["visual"])
+        except (KeyError, TypeError) as error:
+            raise InputError(f"{path} is damaged: it is not a whole {_KIND} file") from error
+        return learner
+
+    def _check_trained(self) -> None:
+        if not hasattr(self, "hearings") or not self.hearings.any():
+            raise InputError("the learner has heard nothing: give this object to simulate or lexicon, with runs=1")
 
     def _batch_size(self) -> int:
         return min(max(int(_BATCH_SHARE * self._trials), 1), _LONGEST_BATCH)
@@ -170,7 +223,7 @@ class Prototype(Learner):
         """(pairs,) the share of each hearing's attention that each region gets."""
         hearings = self.hearings[pairs.words]
         trust = _FIRST_TRUST + (1 - _FIRST_TRUST) * hearings / (hearings + _HALF_TRUSTED)
-        looks = _shares(cues * np.exp(trust * self.focus * scores), pairs.hearings)
+        looks = _shares(cues * np.exp(trust * scores), pairs.hearings)
         others = np.bincount(pairs.regions, looks)[pairs.regions] - looks
         return _shares(looks / (_ROOM + others), pairs.hearings)
 

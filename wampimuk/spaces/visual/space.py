@@ -117,14 +117,23 @@ class VisualSpace(BaseEstimator):
     def save(self, path: str | Path, overwrite: bool = False) -> None:
         """Write the fitted space as arrays and JSON. A pretrained model is named, not copied."""
         check_replaceable(Path(path), _KIND, overwrite)
-        save_arrays(Path(path), _KIND, _VERSION, self._fitted(), {"settings": self.get_params() | {"size": self.size_}})
+        arrays, settings = self.parts()
+        save_arrays(Path(path), _KIND, _VERSION, arrays, {"settings": settings})
+
+    def parts(self) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
+        """The arrays and the settings, from which `from_parts` makes the fitted space again."""
+        return self._fitted(), self.get_params() | {"size": self.size_}
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
         """Open what `save` wrote."""
         arrays, saved = load_arrays(Path(path), _KIND, _VERSION)
-        space = cls(**{"crop": False} | saved["settings"])  # format 1 squeezed
-        space.arrays_, space.size_ = arrays, saved["settings"]["size"]
+        return cls.from_parts(arrays, {"crop": False} | saved["settings"])  # format 1 squeezed
+
+    @classmethod
+    def from_parts(cls, arrays: dict[str, np.ndarray], settings: dict[str, Any]) -> Self:
+        space = cls(**settings)
+        space.arrays_, space.size_ = arrays, settings["size"]
         return space
 
     def check(self) -> None:
