@@ -173,7 +173,7 @@ def test_exclusivity_frees_a_word_from_its_companion():
 
 @pytest.mark.parametrize("text", ["full", "heard"])
 def test_the_projector_pictures_new_words_and_its_controls_do_not(text):
-    """Text says what a thing looks like. Of the last 30 words, none is heard but once, with every one of their kinds."""
+    """Text says what a thing looks like. Each of the last 30 words is heard once, among all 30 of their kinds."""
     rng = np.random.default_rng(0)
     centres, images = looks(rng, 90, dimensions=12)
     kinds = np.full((1200, 30), -1)
