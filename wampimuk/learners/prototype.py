@@ -15,6 +15,7 @@ from wampimuk.learners.interface import Learner, LearnerTraits, Setting, Trials
 from wampimuk.learners.pointing import Pointed, cut_out, find_word
 from wampimuk.spaces.matrices import unit
 from wampimuk.spaces.visual.space import VisualSpace
+from wampimuk.theories.variety import Variety
 
 _KIND, _VERSION = "prototype", 1
 _VISUAL = "visual_"  # begins the names of the visual space's arrays in a saved learner
@@ -77,7 +78,7 @@ class Prototype(Learner):
         focus: How sharply attention follows the fit.
     """
 
-    traits = LearnerTraits(regions=True, choice="strongest")
+    traits = LearnerTraits(regions=True, theory=Variety(), choice="strongest")
 
     def __init__(self, projector: bool | str = True, told: bool = False, text: str = "full", focus: float = 12) -> None:
         if projector not in (True, False, "shuffled"):
@@ -88,7 +89,7 @@ class Prototype(Learner):
         self.told = bool(told)
         self.text = check_choice("text", text, ("full", "heard"))
         self.focus = check_number("focus", focus, 0, 40)
-        self.traits = LearnerTraits(regions=True, choice="strongest", told=self.told)
+        self.traits = LearnerTraits(regions=True, theory=Variety(), choice="strongest", told=self.told)
 
     def reset(self, setting: Setting, rng: np.random.Generator) -> None:
         if setting.percepts is None:
