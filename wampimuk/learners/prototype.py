@@ -48,7 +48,7 @@ class Prototype(Learner):
 
     A region is a unit vector x. A word w has been heard n(w) times, and its picture is a unit vector m(w).
 
-    Fit. A region fits a word as far as it is like that word's picture, and unlike those of the words in common use:
+    Fit. A region fits a word as far as it is like that word's picture, and unlike those of the 256 words heard most:
 
         fit(w, x) = exp(focus m(w) . x) / mean over words v of exp(focus m(v) . x),   v weighted by sqrt(n(v))
 
