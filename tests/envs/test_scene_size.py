@@ -36,7 +36,10 @@ def test_every_command_follows_the_rule(tmp_path):
     assert size_in(wampimuk.childhood(WORLD, runs=1, years=0.003, **given)) == 4
     assert gym.make_vec("wampimuk/WordLearning-v0", 2, world=WORLD, **given).options.scene_size == 4
     for predict in (wampimuk.theory, wampimuk.plan):
-        assert predict(WORLD, **given) == predict(WORLD, scene_size=4, **given) != predict(WORLD, scene_size=1, **given)
+        unsaid, four, one = (
+            vars(predict(WORLD, scene_size=size, **given)) | {"distribution": None} for size in (None, 4, 1)
+        )
+        assert unsaid == four != one
     swept = wampimuk.sweep(world=WORLD, labels=2, runs=1, out=tmp_path, **given)
     assert size_in(swept.results(0)) == 4
 

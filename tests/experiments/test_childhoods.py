@@ -57,7 +57,8 @@ def test_a_plain_childhood_is_a_lifetime_with_a_clock():
     )
     found = wampimuk.childhood(world, years=0.1, runs=3, **settings).tables["runs"]
     assert (found["trials"] == 36 * 8 * 206).all()
-    day, trial = np.divmod(wampimuk.simulate(world, runs=3, **settings).times("passive") - 1, 8 * 206)
+    played = wampimuk.simulate(world, runs=3, engine="kernel", **settings)
+    day, trial = np.divmod(played.times("passive") - 1, 8 * 206)
     assert found["months"].tolist() == pytest.approx((24 * day + 8 + (trial + 1) / 206) / MONTH)
 
 

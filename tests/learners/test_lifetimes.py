@@ -29,7 +29,7 @@ def test_cooccurrence_and_eliminative_know_the_same_words_unless_referents_are_a
 
 @pytest.mark.parametrize("learner", ["eliminative", "eliminative:mutual_exclusivity=true"])
 def test_skipping_the_scenes_of_known_words_changes_no_result(learner):
-    settings = {"learner": learner, "runs": 5, "scene_size": 6, "acquisitions": True}
+    settings = {"learner": learner, "runs": 5, "scene_size": 6, "acquisitions": True, "engine": "kernel"}
     skipping, recording = (wampimuk.simulate("zipf:words=80", record=record, **settings) for record in (False, True))
     assert skipping.tables["acquisitions"].equals(recording.tables["acquisitions"])
 

@@ -73,7 +73,9 @@ ANY_WORLD = "scenes", "ground"  # those of `Loading` that apply to a world that 
 class TrialSettings(Loading, total=False):
     """The keywords of `Settings` that a childhood has too."""
 
-    coverage: Annotated[float, 1.0, "Share of the words that ends a lifetime. simulate takes 0.5 for prototype.", _share]
+    coverage: Annotated[
+        float, 1.0, "Share of the words that ends a lifetime. simulate takes 0.5 for prototype.", _share
+    ]
     pass_mark: Annotated[
         float, 0.6, "For a learner that sees regions: the accuracy among four at which a word is known.", _share
     ]

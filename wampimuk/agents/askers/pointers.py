@@ -29,8 +29,13 @@ class Uncertain(_Pointer):
     """Points at any of the objects that the learner has no word for."""
 
     def _can_starve(self, learner: LearnerTraits, options: Options) -> bool:
-        """An object with a wrong word looks settled, and its own word might never be heard again."""
-        return not (learner.ideal or (learner.steady and not (options.absent or options.chatter or options.cue)))
+        """An object with a wrong word looks settled, and its own word might never be heard again.
+
+        Being steady is not enough to rule that out, as a guesser keeps its right answers and gives wrong ones too.
+        """
+        never_guesses = learner.told or learner.eliminates or learner.unlearnable is not None
+        can_mislead = options.absent or options.chatter or options.cue
+        return not (learner.ideal or (learner.steady and never_guesses and not can_mislead))
 
     @staticmethod
     def weigh(memory: Any, sight: Sight, weights: np.ndarray) -> None:
