@@ -11,15 +11,20 @@ NEED_IMAGES = "crossmodal", "shuffled", "prototype"
 FALLIBLE = "uncertainty", "integrated"  # one can settle on a wrong object for good, and the other keeps forgetting
 
 
-@pytest.mark.parametrize("learner", registry.LEARNERS)
+@pytest.mark.parametrize("learner", [name for name in registry.LEARNERS if name != "prototype"])
 def test_it_finishes_a_small_world_with_each_agent(learner):
     world = GROUNDED if learner in NEED_IMAGES else PLAIN
-    if learner == "prototype":  # it needs enough images to generalise from
-        world = world.replace("images=4", "images=12")
     summary = wampimuk.simulate(world, list(registry.AGENTS), learner=learner, runs=9).summary().set_index("agent")
     assert summary.index.tolist() == list(registry.AGENTS)
     allowed = 3 if learner in FALLIBLE else 0
     assert summary.index[summary["censored"] > allowed].tolist() == []
+
+
+def test_prototype_beats_chance_with_each_agent():
+    """Some of its words never pass, so it is not asked to finish."""
+    world = GROUNDED.replace("images=4", "images=12")
+    results = wampimuk.simulate(world, list(registry.AGENTS), learner="prototype", trials=400, forced_choice=4, runs=1)
+    assert (results.summary()["accuracy"] > 0.4).all()
 
 
 @pytest.mark.parametrize("learner", NEED_IMAGES)

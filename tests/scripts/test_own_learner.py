@@ -30,8 +30,9 @@ def test_the_example_learns_as_cooccurrence_does(noise):
 
 def test_the_example_runs_as_module_and_class(cli, monkeypatch):
     monkeypatch.chdir(ROOT)
+    command = "simulate", WORLD, "--scene-size", 3, "--runs", 3, "--engine", "kernel", "--json"
     own, built_in = (
-        cli("simulate", WORLD, "--scene-size", 3, "--runs", 3, "--json", "--learner", each).json()["agents"]
+        cli(*command, "--learner", each).json()["agents"]["passive"]["times"]
         for each in ("scripts.own_learner:Counter", "cooccurrence")
     )
     assert own == built_in

@@ -24,7 +24,7 @@ from wampimuk.worlds import identifiability
 from wampimuk.worlds.options import Options
 from wampimuk.worlds.world import World
 
-_DRAWN_WORDS = 1_000_000  # words times lifetimes
+_DRAWN_WORDS = 500_000  # words times lifetimes
 _FEWEST_DRAWS = 10
 
 
