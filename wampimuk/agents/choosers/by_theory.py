@@ -162,10 +162,12 @@ def _waits_for_pairs(learner: Any, world: World, options: Options) -> bool:
     own = theory_of(learner)
     if _eliminates_in_whole_scenes(own, world):
         return True
-    if not _has_curves(own, world, options) or pair_load(world, options.scene_size) > 1:
+    if not isinstance(own, WordByWord) or pair_load(world, options.scene_size) > 1:
         return False
+    if world.whole:
+        return True
     keeps_few_candidates = has_associations(learner) and not isinstance(learner, TableLearner)
-    return world.whole or (options.scene_size > 1 and keeps_few_candidates)
+    return own.applies(world, options) and options.scene_size > 1 and keeps_few_candidates
 
 
 def _pair_planner(world: World, options: Options, learner: Any) -> PairPlanner:
