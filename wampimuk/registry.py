@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from wampimuk.base.errors import InputError, check_choice
 from wampimuk.base.specs import build, parse_spec
 from wampimuk.learners.cloning import construct, detach
-from wampimuk.worlds.loading import load_world
+from wampimuk.worlds.fresh import FreshWorlds
+from wampimuk.worlds.loading import is_family, load_world
 from wampimuk.worlds.options import Loading, Options, Settings
 from wampimuk.worlds.world import World
 
@@ -66,6 +67,12 @@ ASKERS = {
     "novel": "agents.askers.pointers:Novel",
     "teacher": "agents.askers.teacher:Teacher",
 }
+
+DEFAULT_WORLD = "sunlike:words=100,situations=10,largest=600,seed=fresh"
+"""Where `WordLearning-v0` and `train` go if they are given no world."""
+
+TRAINING_DEFAULTS: dict[str, Any] = {"dwell": 10, "dwell_growth": 0.25, "reward": "progress"}
+"""The options of `train`, and of `WordLearning-v0` in a family of worlds, where they differ from `simulate`'s."""
 
 
 def make_agent(spec: Any, world: World, options: Options, learner: Any = None) -> "Agent":
@@ -208,7 +215,9 @@ def make_options(settings: Mapping[str, Any]) -> tuple[Options, dict[str, Any]]:
 
 
 def loaded(world: Any, reading: Mapping[str, Any]) -> Any:
-    """The world; or, for a function that makes worlds, one that loads what it makes."""
+    """The world; or, for a family's name or a function that makes worlds, a function that draws a loaded one."""
+    if is_family(world):
+        return FreshWorlds(world, reading)
     return partial(_load_made, world, reading) if callable(world) else load_world(world, **reading)
 
 
@@ -220,7 +229,7 @@ def _parts(world: Any, learner: Any, settings: dict[str, Any]) -> tuple[Any, "Le
     from wampimuk.learners.learnable import check_luck
     from wampimuk.learners.scene_size import with_scene_size
 
-    options, reading = make_options(settings)
+    options, reading = make_options(TRAINING_DEFAULTS | settings if is_family(world) else settings)
     source = loaded(world, reading)
     learner = make_learner(learner)
     options = with_scene_size(options, settings.get("scene_size"), source, [learner])
@@ -229,32 +238,41 @@ def _parts(world: Any, learner: Any, settings: dict[str, Any]) -> tuple[Any, "Le
     return source, learner, options
 
 
+def _is_scaled(scaled: Any, world: Any) -> bool:
+    if scaled not in (True, False, None):
+        raise InputError(f"scaled must be true or false, not {scaled!r}")
+    return is_family(world) if scaled is None else bool(scaled)
+
+
 def make_env(
-    world: Any = "permuted",
+    world: Any = DEFAULT_WORLD,
     learner: Any = "fast",
     render_mode: str | None = None,
     pad: int | None = None,
+    scaled: bool | None = None,
     **settings: Any,
 ) -> "WordLearningEnv":
     """The entry point of `gym.make`."""
     from wampimuk.envs.gym.environment import WordLearningEnv
 
-    return WordLearningEnv(*_parts(world, learner, settings), render_mode, pad)
+    return WordLearningEnv(*_parts(world, learner, settings), render_mode, pad, _is_scaled(scaled, world))
 
 
 def make_vector_env(
     num_envs: int = 1,
-    world: Any = "permuted",
+    world: Any = DEFAULT_WORLD,
     learner: Any = "fast",
     render_mode: str | None = None,
     max_episode_steps: int | None = None,
     pad: int | None = None,
+    scaled: bool | None = None,
     **settings: Any,
 ) -> "WordLearningVectorEnv":
     """The entry point of `gym.make_vec`."""
     from wampimuk.envs.gym.vector import WordLearningVectorEnv
 
-    return WordLearningVectorEnv(num_envs, *_parts(world, learner, settings), render_mode, max_episode_steps, pad)
+    parts = _parts(world, learner, settings)
+    return WordLearningVectorEnv(num_envs, *parts, render_mode, max_episode_steps, pad, _is_scaled(scaled, world))
 
 
 def task_parts(task: "Task", **more: Any) -> tuple[Any, "Learner | CompiledLearner", Options]:

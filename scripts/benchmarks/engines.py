@@ -104,7 +104,7 @@ def stepper(env, steps):
 
 def environments():
     steps = 20_000
-    ours, cart = race(stepper(gym.make(ENV), steps), stepper(gym.make("CartPole-v1"), steps))
+    ours, cart = race(stepper(gym.make(ENV, world="permuted"), steps), stepper(gym.make("CartPole-v1"), steps))
     detail = f"{steps / ours:,.0f} and {steps / cart:,.0f} steps a second"
     yield "Single environment on `permuted`: speed over CartPole", cart / ours, "at least 1", detail
 
@@ -112,8 +112,13 @@ def environments():
     steps, copies = 3000, 1024
     cart = stepper(gym.make_vec("CartPole-v1", copies, vectorization_mode="vector_entry_point"), steps)
     for work, name, settings, target in [
-        ("Vector environment, 1,024 copies", ENV, {}, "at least 0.5"),
-        ("The same, `eliminative` with scenes of 4", ENV, {"learner": "eliminative", "scene_size": 4}, "at least 0.2"),
+        ("Vector environment, 1,024 copies", ENV, {"world": "permuted"}, "at least 0.5"),
+        (
+            "The same, `eliminative` with scenes of 4",
+            ENV,
+            {"world": "permuted", "learner": "eliminative"},
+            "at least 0.2",
+        ),
         ("The same, `Asking-v0`", "wampimuk/Asking-v0", {}, "none"),
     ]:
         ours, theirs = race(stepper(gym.make_vec(name, copies, **settings), steps), cart)

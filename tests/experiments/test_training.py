@@ -1,6 +1,7 @@
 import shutil
 from pathlib import Path
 
+import gymnasium as gym
 import numpy as np
 import pytest
 
@@ -10,11 +11,12 @@ from wampimuk.agents.rl.trainer import UPDATE, Trainer
 from wampimuk.experiments.train.worlds import TrainingWorlds
 
 WORLD = "permuted:words=100,situations=8"
+FAMILY = f"{WORLD},seed=fresh"
 STORED = Path(__file__).parents[1] / "stored"
 
 
 def train(out, updates=2, **settings):
-    return wampimuk.train(WORLD, out, **{"steps": updates * UPDATE, "evaluations": 0} | settings)
+    return wampimuk.train(FAMILY, out, **{"steps": updates * UPDATE, "evaluations": 0} | settings)
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +55,7 @@ def test_it_is_judged_against_baselines_as_it_goes(trained):
 
 def test_it_is_judged_on_the_world_that_its_name_gives(trained):
     passive = trained.evaluations.iloc[0]
-    simulated = wampimuk.simulate(passive["world"], runs=3, dwell_growth=0.25)
+    simulated = wampimuk.simulate(passive["world"], runs=3, dwell=10, dwell_growth=0.25)
     assert passive["world"] == WORLD and passive["median"] == np.median(simulated.times("passive"))
 
 
@@ -79,7 +81,7 @@ def test_it_says_whether_the_policy_beats_passive(cli, tmp_path):
 
 def test_a_short_training_beats_optimal_in_a_larger_world(cli, tmp_path):
     arguments = "--out", tmp_path, "--steps", 20_000, "--observe", "informed", "--evaluations", 0, "--json"
-    agent = cli("train", WORLD, *arguments).json()["agent"]
+    agent = cli("train", FAMILY, *arguments).json()["agent"]
     world = wampimuk.load_world("permuted:words=300,situations=30,seed=5")
     median = np.median(wampimuk.simulate(world, agent, observe="informed").times(agent))
     assert median < 0.9 * wampimuk.theory(world, "optimal").quantile
@@ -102,9 +104,19 @@ def test_a_resumed_training_keeps_its_scene_size(tmp_path):
     assert size_of(train(tmp_path / "single", resume=True, **settings | {"steps": 2 * UPDATE})) == 1
 
 
-def test_each_lifetime_gets_a_fresh_world_unless_a_seed_is_given():
+@pytest.mark.parametrize("task", [None, "Leave-v0"])
+def test_it_trains_in_the_environment_that_gym_makes(cli, tmp_path, task):
+    cli("train", *([task] if task else []), "--out", tmp_path, "--steps", 1, "--evaluations", 0)
+    env = gym.make(f"wampimuk/{task or 'WordLearning-v0'}").unwrapped
+    policy = read_policy(tmp_path)
+    shared = env.options.plain() | {"reward": "progress"}
+    assert {name: policy.training[name] for name in shared} == shared
+    assert policy.scaled
+
+
+def test_each_lifetime_gets_a_fresh_world_only_in_a_family():
     rng = np.random.default_rng(0)
-    fresh, fixed = TrainingWorlds(WORLD, {}), TrainingWorlds(f"{WORLD},seed=1", {})
+    fresh, fixed = TrainingWorlds(FAMILY, {}), TrainingWorlds(WORLD, {})
     assert len({world.digest for world in (*(fresh(rng) for _ in range(5)), *fresh.judged.values())}) == 6
     assert fixed(rng) is fixed(rng)
 
@@ -112,10 +124,13 @@ def test_each_lifetime_gets_a_fresh_world_unless_a_seed_is_given():
 def test_mistakes_are_refused(trained, tmp_path, refusal):
     done = trained.policy.parent
     assert "already exists" in refusal("train", WORLD, "--out", done)
-    assert "seed 0, not 1" in refusal("train", WORLD, "--out", done, "--resume", "--seed", 1)
+    assert "seed 0, not 1" in refusal("train", FAMILY, "--out", done, "--resume", "--seed", 1)
     assert "no checkpoint" in refusal("train", WORLD, "--out", tmp_path, "--resume")
     assert "one situation" in refusal("train", "zipf:words=9", "--out", tmp_path)
     assert "same number of situations" in refusal("train", WORLD, "permuted", "--out", tmp_path)
+    assert "takes no dwell" in refusal("train", "Explore-v0", "--dwell", 5, "--out", tmp_path)
+    assert "trained on alone" in refusal("train", "Explore-v0", WORLD, "--out", tmp_path)
+    assert "task to train on" in refusal("train", "Asking-v0", "--out", tmp_path)
 
 
 def test_the_stored_checkpoint_still_resumes(tmp_path):

@@ -48,7 +48,7 @@ class View:
     def _pay(self, options: Options) -> None:
         lifetime, (trials, known) = self._lifetime, self._paid
         spent, self._paid = lifetime.trials - trials, (lifetime.trials, lifetime.known)
-        self._reward = reward_for(options, spent, lifetime.known - known, lifetime.names) if spent else 0.0
+        self._reward = reward_for(options, spent, known, lifetime.known, lifetime.names) if spent else 0.0
 
     @property
     def trials(self) -> int:

@@ -31,7 +31,7 @@ _COMMANDS: dict[str, dict[Any, str]] = {
         fit.lexicon: "lexicon talk.csv --learner referential --gold gold.csv",
     },
     "Train and score agents": {
-        train.train: "train permuted --out policy",
+        train.train: "train Explore-v0 --out policy",
         evaluate.evaluate: "evaluate --agent curious --task Explore-v0",
     },
     "Show and export results": {

@@ -48,6 +48,11 @@ def scale(features: np.ndarray) -> np.ndarray:
     return np.minimum(np.log1p(features * np.float32(10_000)) / np.float32(np.log(10_001)), 1)
 
 
+def unscale(scaled: np.ndarray) -> np.ndarray:
+    """The inverse of `scale`."""
+    return np.expm1(scaled * np.float32(np.log(10_001))) / np.float32(10_000)
+
+
 class FeatureArrays(NamedTuple):
     features: np.ndarray  # (situations, features) float32
     tallies: np.ndarray  # (situations,) TALLY

@@ -1,5 +1,6 @@
 """The built-in worlds that need no images."""
 
+import functools
 from dataclasses import replace
 
 import numpy as np
@@ -44,10 +45,15 @@ def _from_laws(laws: np.ndarray, recipe: str) -> World:
     return replace(world, shares=None, recipe=(world.probabilities, recipe))
 
 
-def sunlike(words: int = 3458, situations: int = 1111, seed: int = 0) -> World:
-    """Sparse counts with the shape of real scene annotations."""
+def sunlike(words: int = 3458, situations: int = 1111, seed: int = 0, largest: int | None = None) -> World:
+    """Sparse counts with the shape of real scene annotations.
+
+    `largest` caps the objects counted in a situation, and so how rare a word can be there.
+    """
     words, situations = check_size(words, situations)
-    return numbered(sunlike_counts(words, situations, np.random.default_rng(check_whole("seed", seed, 0))))
+    rng = np.random.default_rng(check_whole("seed", seed, 0))
+    cap = np.inf if largest is None else check_whole("largest", largest)
+    return numbered(sunlike_counts(words, situations, rng, cap))
 
 
 # The shape of ADE20K's scene-by-object table: values at the quantiles _AT of the scenes, and shares of the objects.
@@ -57,12 +63,13 @@ _TOTALS = (2, 13, 110, 535, 60_159)
 _FILLED, _IN_ONE_SCENE, _MET_ONCE = 0.012, 0.5, 0.3
 
 
-def sunlike_counts(words: int, situations: int, rng: np.random.Generator) -> csc_array:
+def sunlike_counts(words: int, situations: int, rng: np.random.Generator, largest: float = np.inf) -> csc_array:
     """A (words, situations) table of counts, the commonest words first."""
     types = _types_per_scene(words, situations)
     shared = words - int(_IN_ONE_SCENE * words)
     # Scenes keep their counts per type when a crowded world gives them more types.
     totals = _quantiles(_TOTALS, situations, 4.5) * max(1.0, float(np.median(types)) / _TYPES[2])
+    totals = np.minimum(totals, largest)
     totals = totals[np.argsort(np.argsort(np.log(types) + rng.normal(0, 0.25, situations)))]
 
     # Deal out the scenes' places: one to each exclusive word, mostly in the big scenes, and two to each shared word.
@@ -100,6 +107,7 @@ def _quantiles(values: tuple[int, ...], count: int, thinness: float) -> np.ndarr
     return np.exp(np.interp(at, _AT, np.log(values)))
 
 
+@functools.lru_cache(8)  # a family asks again for each of its worlds
 def _types_per_scene(words: int, situations: int) -> np.ndarray:
     """The top tenth of the scenes takes whatever shape comes nearest to the real share of filled cells."""
     shapes = [_quantiles(_TYPES, situations, thinness) for thinness in np.geomspace(0.8, 6, 30)]

@@ -33,6 +33,11 @@ def is_generator(source: Any) -> bool:
     return isinstance(source, str) and source.partition(":")[0].strip() in GENERATORS
 
 
+def is_family(source: Any) -> bool:
+    """Whether it is a generator with `seed=fresh`, which names a new world for each lifetime."""
+    return is_generator(source) and parse_spec(source)[1].get("seed") == "fresh"
+
+
 @spelled_out()
 def load_world(source: Any, **reading: Unpack[Loading]) -> World:
     """A world from a generator (`"zipf:words=1000"`), a file, a folder, a DataFrame or an array.
@@ -62,6 +67,10 @@ def _make(source: Any, reading: Mapping[str, Any], grounding: bool, whole: bool)
             raise InputError(f"{next(iter(reading))} applies only to a world that is read from a table")
         if isinstance(source, World):
             return source
+        if is_family(source):
+            raise InputError(
+                "seed=fresh names a family of worlds, for WordLearning-v0 and train: here give it a number"
+            )
         name, options = parse_spec(source)
         given = [grounding, whole][: GENERATORS[name].__code__.co_posonlyargcount]
         return replace(build(name, GENERATORS[name], options, *given), name=source)

@@ -19,11 +19,19 @@ from wampimuk.worlds.world import World
 Reward = Callable[[int, int, int], float]
 """(the visit's trials, its change in known words, the number of words) -> reward."""
 
-REWARDS: dict[str, Reward] = {
-    "time": lambda trials, gained, words: -trials / words,
-    "words": lambda trials, gained, words: gained / words,
-    "count": lambda trials, gained, words: gained * 1.0,
+
+def _progress(trials: Any, known_before: Any, known: Any, words: Any) -> Any:
+    """Pays for each word, the last ones most, and charges for each trial. A lifetime's sum falls with its time."""
+    return np.log((words + 1 - known_before) / (words + 1 - known)) - trials / (100 * words)
+
+
+REWARDS: dict[str, Callable[[Any, Any, Any, Any], Any]] = {
+    "time": lambda trials, known_before, known, words: -trials / words,
+    "progress": _progress,
+    "words": lambda trials, known_before, known, words: (known - known_before) / words,
+    "count": lambda trials, known_before, known, words: (known - known_before) * 1.0,
 }
+"""The built-in rewards, of one visit or of an array of visits."""
 
 SCENE_SIZE = 4
 """Where none is given, the objects in a scene for a learner that must find the referent."""
@@ -103,7 +111,7 @@ class Settings(TrialSettings, total=False):
         _whole(1, limits.TRIALS),
     ]
     action: Annotated[str, "situation", "What the agent chooses: situation or mix.", _one_of("situation", "mix")]
-    reward: Annotated[str | Reward, "time", "What is rewarded: time, words, count or module:function.", _reward]
+    reward: Annotated[str | Reward, "time", "The reward: time, progress, words, count or module:function.", _reward]
 
 
 _Fields: Any = checked_dataclass(

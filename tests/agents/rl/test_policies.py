@@ -72,6 +72,22 @@ def test_choices_follow_the_softmax_as_the_features_change(offset):
     assert visits[0].trials == 0.25 * 400 / 4
 
 
+def test_a_shared_policy_acts_alike_on_scaled_and_plain_observations(tmp_path):
+    chances = []
+    actions = []
+    for scaled in (False, True):
+        env = gym.make(ID, world=WORLD, observe="informed", scaled=scaled)
+        model = PPO(SharedPolicy, env, seed=0, device="cpu")
+        torch.nn.init.normal_(model.policy.mlp_extractor.direct, 0, 2)
+        seen = observation(env)
+        chances.append(model.policy.get_distribution(torch.tensor(seen)[None]).distribution.probs.detach().numpy())
+        act = wampimuk.load_policy(wampimuk.save_policy(model, tmp_path / f"{scaled}.npz"))
+        actions.append([act(seen) for _ in range(200)])
+    assert chances[0] == pytest.approx(chances[1], abs=1e-4)
+    assert actions[0] == actions[1]
+    assert len(set(actions[0])) > 1
+
+
 def test_the_stored_policy_still_opens_and_runs_on_any_number_of_situations():
     policy = read_policy(STORED)
     assert policy.scores(np.array([[1, 0, 0], [0.1, 0.5, 0.7]], np.float32)) == pytest.approx(
@@ -122,7 +138,8 @@ def test_shipped_policies_are_small_and_were_trained_on_generated_worlds(mode):
     path = SHIPPED / f"{mode}.npz"
     policy = read_policy(path)
     assert (policy.observe, policy.situations, policy.training["seed"]) == (mode, None, 0)
-    assert {name.partition(":")[0] for name in policy.training["worlds"]} == {"permuted", "sunlike"}
+    generators = {name.partition(":")[0] for name in policy.training["worlds"]}
+    assert generators <= {"permuted", "sunlike", "corpus", "furnished"}
     assert path.stat().st_size < 10_000
 
 

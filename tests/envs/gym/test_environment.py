@@ -63,6 +63,33 @@ def test_a_lifetime_ends_in_mid_visit_and_its_rewards_sum_to_its_time():
     assert env.step(1)[1:] == (-1 / 3, True, False, {"trials": 501, "known": 3})
 
 
+def test_with_no_arguments_each_lifetime_has_a_new_world_and_rewards_that_sum_to_its_time():
+    env = gym.make(ENV)
+    worlds = set()
+    for seed in range(3):
+        steps = rollout(env, seed, 400)[1:]
+        last = next(number for number, step in enumerate(steps) if step[2])
+        rewards = [step[1] for step in steps[: last + 1]]
+        assert sum(rewards) == pytest.approx(np.log(101) - steps[last][4]["trials"] / 10_000)
+        assert np.mean(np.array(rewards) > 0) > 0.15
+        worlds.add(env.unwrapped.world.digest)
+    assert len(worlds) == 3
+
+
+def test_a_name_is_one_world_unless_its_seed_is_fresh(refusal):
+    named = gym.make(ENV, world=SMALL)
+    named.reset(seed=1)
+    assert named.unwrapped.world.digest == wampimuk.load_world(SMALL).digest
+    assert "family of worlds" in refusal("simulate", f"{SMALL},seed=fresh")
+
+
+def test_scaled_observations_are_logarithms_of_the_plain_ones():
+    plain, scaled = (rollout(gym.make(ENV, scaled=each), 0, 20)[-1][0] for each in (False, None))
+    assert scaled == pytest.approx(np.log(1 + 10_000 * plain) / np.log(10_001), abs=1e-6)
+    with pytest.raises(wampimuk.InputError, match="true or false"):
+        gym.make(ENV, scaled="no")
+
+
 def test_truncation_coverage_and_a_users_reward():
     env = gym.make(
         ENV, world=APART, dwell=4, max_trials=6, reward=lambda trials, gained, words: trials + gained / words

@@ -65,6 +65,7 @@ def test_an_old_checkpoint_resumes_in_its_world_alone(old):
     with pytest.raises(wampimuk.InputError, match="another version of this world"):
         wampimuk.train([impostor(f"{fresh},seed=78", PERMUTED), fresh], old / "training", **settings)
     assert wampimuk.train([PERMUTED, fresh], old / "training", **settings).steps == 2 * UPDATE
+    assert wampimuk.train([PERMUTED, fresh], old / "training", **settings).steps == 2 * UPDATE  # as now stored
 
 
 @pytest.mark.parametrize("spec", [PERMUTED, "zipf:words=50,exponent=1.3"])

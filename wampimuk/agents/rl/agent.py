@@ -6,6 +6,7 @@ import numpy as np
 
 from wampimuk.agents.agent import AgentTraits, View, Visit
 from wampimuk.agents.compiled_agent import CompiledAgent
+from wampimuk.agents.rl.forecaster import Forecaster
 from wampimuk.agents.rl.policy import Policy, read_policy
 from wampimuk.agents.rl.scoring import Leanings, choose
 from wampimuk.base.errors import InputError, check_choice
@@ -56,11 +57,13 @@ class SharedPolicyAgent(CompiledAgent):
         mind.seen[closed], mind.scores[closed], mind.odds[closed] = observation[closed], -np.inf, 0
 
 
-def agent_for(policy: Policy) -> PolicyAgent | SharedPolicyAgent:
+def agent_for(policy: Policy) -> PolicyAgent | CompiledAgent:
+    if policy.reads_counts:
+        return Forecaster(policy)
     return SharedPolicyAgent(policy) if policy.direct is not None and policy.spread is None else PolicyAgent(policy)
 
 
-def load_agent(text: str, world: World, options: Options) -> PolicyAgent | SharedPolicyAgent:
+def load_agent(text: str, world: World, options: Options) -> PolicyAgent | CompiledAgent:
     """The agent `rl:text`. The text is a path; or nothing or `observe=MODE`, for a policy that ships."""
     if not text or text.startswith("observe="):
         mode = check_choice("observe", text.removeprefix("observe=") or options.observe, FEATURES)

@@ -58,10 +58,10 @@ def convert(model: Any, training: dict[str, Any], **stated: Any) -> Policy:
 
 
 def _scaled(model: Any) -> bool:
-    """Whether it learned from the observations of the suite's tasks."""
+    """Whether it learned from scaled observations."""
     terms = [*model.get_env().get_attr("terms"), getattr(model.observation_space, "terms", None)]
     if len(found := {each.get("scaled", False) for each in terms if each}) > 1:
-        raise InputError("this model has met both the suite's scaled observations and plain ones: load it with its own")
+        raise InputError("this model has met both scaled observations and plain ones: load it with its own")
     return found.pop()
 
 

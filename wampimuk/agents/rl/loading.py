@@ -11,13 +11,13 @@ from wampimuk.agents.agent import View, Visit
 from wampimuk.agents.rl.agent import PolicyAgent
 from wampimuk.agents.rl.policy import Policy, read_policy
 from wampimuk.base.errors import InputError, check_whole
-from wampimuk.engine.features import FEATURES
+from wampimuk.engine.features import FEATURES, unscale
 
 
 class LoadedPolicy(PolicyAgent):
     def __init__(self, policy: Policy, seed: int) -> None:
         super().__init__(policy)
-        self._direct = PolicyAgent(replace(policy, scaled=False))  # a task has scaled its observations already
+        self._direct = PolicyAgent(replace(policy, scaled=False))  # the environment has done any scaling
         self._direct.reset(np.random.default_rng(seed))
 
     def act(self, view: View) -> Visit:
@@ -33,7 +33,7 @@ class LoadedPolicy(PolicyAgent):
         if not situations:
             raise InputError("this observation is all zeros, so it shows no situation to choose")
         if self.policy.situations is None:  # it scores each situation alone
-            features = features[:situations]
+            features = unscale(features[:situations]) if self.policy.scaled else features[:situations]
         view: Any = SimpleNamespace(observation=features, trials=0, closed=None)
         choice = self._direct.act(view).choice
         if np.ndim(choice):
@@ -52,4 +52,7 @@ def load_policy(path: str | Path, seed: int = 0) -> LoadedPolicy:
 
     It is an agent for `simulate` and `evaluate`, and a function from observation to action, whose draws `seed` fixes.
     """
-    return LoadedPolicy(read_policy(Path(path).expanduser()), check_whole("seed", seed, 0))
+    policy = read_policy(Path(path).expanduser())
+    if policy.reads_counts:
+        raise InputError(f"{path} reads how often each name was heard, which no observation shows: run it as rl:{path}")
+    return LoadedPolicy(policy, check_whole("seed", seed, 0))

@@ -8,6 +8,7 @@ from stable_baselines3.common.type_aliases import Schedule
 from torch import nn
 
 from wampimuk.agents.rl.scoring import LEAST
+from wampimuk.engine.features import unscale
 
 _HIDDEN = 16
 _SHRINK = 0.25  # brings logarithms of counts into tanh's working range
@@ -16,8 +17,9 @@ _SHRINK = 0.25  # brings logarithms of counts into tanh's working range
 class Scorer(nn.Module):
     """The actor and the critic. `scoring` has the actor again, without torch."""
 
-    def __init__(self, situations: int, features: int) -> None:
+    def __init__(self, situations: int, features: int, scaled: bool) -> None:
         super().__init__()
+        self.scaled = scaled
         self.shape = situations, features
         self.latent_dim_pi, self.latent_dim_vf = situations, 32
         self.hidden, self.out = nn.Linear(features, _HIDDEN), nn.Linear(_HIDDEN, 1)
@@ -26,6 +28,8 @@ class Scorer(nn.Module):
         self.critic = nn.Sequential(nn.Linear(2 * features, 32), nn.Tanh(), nn.Linear(32, 32), nn.Tanh())
 
     def _inputs(self, observations: torch.Tensor) -> torch.Tensor:
+        if self.scaled:
+            observations = observations.new_tensor(unscale(observations.cpu().numpy()))
         features = observations.reshape(-1, *self.shape)
         untried = features[..., :1]
         return torch.cat([1 / untried, 1 + features[..., 1:3] / untried, features[..., 3:] + LEAST], -1).log()
@@ -57,7 +61,8 @@ class SharedPolicy(ActorCriticPolicy):
     def _build(self, lr_schedule: Schedule) -> None:
         space: Any = self.action_space
         situations = space.shape[0] if space.shape else int(space.n)
-        self.mlp_extractor: Any = Scorer(situations, self.features_dim // situations)
+        scaled = getattr(self.observation_space, "terms", {}).get("scaled", False)
+        self.mlp_extractor: Any = Scorer(situations, self.features_dim // situations, scaled)
         self.action_net = nn.Identity()
         self.value_net = nn.Linear(self.mlp_extractor.latent_dim_vf, 1)
         if space.shape:

@@ -13,10 +13,26 @@ from wampimuk.base.storage import load_arrays, save_arrays
 from wampimuk.engine.features import FEATURES, scale
 from wampimuk.worlds.options import Options
 
-VERSION = 2  # a policy of version 1 is never `scaled`
+VERSION = 3  # a policy of version 1 is never `scaled`, and none before version 3 `reads_counts`
 FILE_NAME = "policy.npz"
 
 ACTIVATIONS: dict[str, Any] = {"tanh": np.tanh, "relu": lambda values: np.maximum(values, 0)}
+
+COUNT_INPUTS = (
+    "names",  # heard in the situation
+    "distinct",
+    "rarest",  # the least count of a name there
+    "own",  # names heard nowhere else
+    "singles",  # names heard once there
+    "own singles",
+    "own rare",  # these four are sums over names, in which each further hearing counts a name for less
+    "shared rare",
+    "own scarce",
+    "shared scarce",
+    "share of own",  # among the distinct names of all situations
+    "share of own singles",  # among the singles of all situations
+)
+"""What a policy that `reads_counts` reads of each situation, as logarithms."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +50,13 @@ class Policy:
     dwell: int
     dwell_growth: float
     training: dict[str, Any] = field(default_factory=dict)  # how it was made, for the reader
-    scaled: bool = False  # it reads the whole observation as the suite's tasks scale it
+    scaled: bool = False  # its environment showed the features on a logarithmic scale
+    reads_counts: bool = False  # it is a `Forecaster`'s network, which reads `COUNT_INPUTS` and not the observation
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        """What it reads of each situation."""
+        return COUNT_INPUTS if self.reads_counts else FEATURES[self.observe]
 
     @property
     def situations(self) -> int | None:
@@ -69,7 +91,8 @@ def write_policy(policy: Policy, path: Path) -> None:
         arrays[f"bias{layer}"] = bias
     settings = {name: getattr(policy, name) for name in _SETTINGS}
     settings["scaled"] = policy.scaled
-    settings["features"] = FEATURES[policy.observe]
+    settings["reads_counts"] = policy.reads_counts
+    settings["features"] = policy.inputs
     save_arrays(path, "policy", VERSION, arrays, settings)
 
 
@@ -91,6 +114,7 @@ def read_policy(path: Path) -> Policy:
             arrays.get("spread"),
             **{name: manifest[name] for name in _SETTINGS},
             scaled=bool(manifest.get("scaled")),
+            reads_counts=bool(manifest.get("reads_counts")),
         )
         Options(observe=policy.observe, dwell=policy.dwell, dwell_growth=policy.dwell_growth)
         sound = _shapes_fit(policy) and all(np.isfinite(array).all() for array in arrays.values())
@@ -103,13 +127,14 @@ def read_policy(path: Path) -> Policy:
 
 def _shapes_fit(policy: Policy) -> bool:
     """Compiled code checks no bounds, so a file's arrays are checked here."""
-    features, outputs = len(FEATURES[policy.observe]), policy.situations or 1
+    features, outputs = len(policy.inputs), policy.situations or 1
     sizes = [features * outputs, *map(len, policy.biases)]
     layers = zip(policy.weights, policy.biases, sizes[:-1], sizes[1:], strict=True)
     return (
         all((weight.shape, bias.shape) == ((after, before), (after,)) for weight, bias, before, after in layers)
         and policy.activation in ACTIVATIONS
         and (policy.direct is None or (policy.direct.shape == (features,) and sizes[2:] == [1]))
+        and not (policy.reads_counts and policy.direct is None)
         and (policy.spread is None or (policy.spread.shape == (outputs,) and policy.spread.min() >= 0))
     )
 

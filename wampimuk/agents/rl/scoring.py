@@ -35,6 +35,13 @@ def _score(network: Network, features: np.ndarray) -> float:
     inputs, heard = network.inputs, 1 / np.float64(features[0])
     for k in range(len(inputs)):
         inputs[k] = math.log(heard if k == 0 else 1 + features[k] * heard if k < 3 else features[k] + LEAST)
+    return forward(network)
+
+
+@inline
+def forward(network: Network) -> float:
+    """The score for what is in `network.inputs`."""
+    inputs = network.inputs
     score = network.out_bias
     for k in range(len(inputs)):
         score += network.direct[k] * inputs[k]

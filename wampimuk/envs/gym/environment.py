@@ -9,7 +9,7 @@ import numpy as np
 
 from wampimuk.base import limits
 from wampimuk.base.errors import InputError, check_whole
-from wampimuk.engine.features import FEATURES
+from wampimuk.engine.features import FEATURES, scale
 from wampimuk.engine.lifetime import Lifetime
 from wampimuk.envs.gym.normalisation import ScoreNormalisation
 from wampimuk.envs.gym.rendering import RENDERING, Screen
@@ -24,6 +24,7 @@ class Choosing:
 
     options: Options
     pad: int | None = None  # the situations that the spaces have room for, if a world may have fewer
+    scaled = False  # observations show the features on a logarithmic scale
     normalisation: ScoreNormalisation | None = None  # with one, the info of a lifetime's last step has its score
 
     def _new_lifetime(self, world: World, learner: Learner | CompiledLearner) -> Lifetime:
@@ -32,7 +33,8 @@ class Choosing:
     def _describe(self, world: World) -> tuple[tuple[str, ...], gym.spaces.Box, gym.Space[Any]]:
         """The features' names, and the spaces of observations and actions."""
         _check_size(world, world, self.pad)
-        return FEATURES[self.options.observe], *make_spaces(self.pad or len(world.situations), self.options)
+        situations = self.pad or len(world.situations)
+        return FEATURES[self.options.observe], *make_spaces(situations, self.options, self.scaled)
 
     def _unpadded(self, action: Any, lifetime: Lifetime) -> Any:
         """Actions past the world's last situation wrap round to its first. A mix's weights there are dropped."""
@@ -49,18 +51,18 @@ class Choosing:
 class WordLearningEnv(Choosing, gym.Env[np.ndarray, Any]):
     """A learner meets words in the situations that the agent chooses. docs/environment.md has the details.
 
-    Actions: a situation, or with `action="mix"` a weight for each. One step is a visit of `dwell` trials.
+    Actions: a situation, or with `action="mix"` a weight for each. One step is a visit of `dwell` trials, which
+    `dwell_growth` lengthens as the lifetime goes on.
 
-    Observations: the `feature_names` of each situation in turn, all between 0 and 1.
+    Observations: the `feature_names` of each situation in turn, from 0 to 1, on a logarithmic scale if `scaled`.
 
-    Rewards: minus the visit's trials over the number of words, or with `reward="words"` the change in known words
-    over the number of words.
+    Rewards: `progress` pays for new words and charges for trials, and `time` only charges.
 
-    Start: an empty lexicon.
+    Start: an empty lexicon, and a new world if `world` is a family.
 
     End: terminated on the trial on which `coverage` of the words are known, truncated at `max_trials`.
 
-    Arguments: see `Options`.
+    Arguments: see `Options`. With no world or a family, the defaults are `registry.TRAINING_DEFAULTS` and `scaled`.
     """
 
     metadata = RENDERING
@@ -72,7 +74,9 @@ class WordLearningEnv(Choosing, gym.Env[np.ndarray, Any]):
         options: Options,
         render_mode: str | None = None,
         pad: int | None = None,
+        scaled: bool = False,
     ) -> None:
+        self.scaled = scaled
         self.render_mode = render_mode
         self.screen = Screen(render_mode)
         self.pad = check_pad(pad)
@@ -92,7 +96,7 @@ class WordLearningEnv(Choosing, gym.Env[np.ndarray, Any]):
 
     @property
     def terms(self) -> dict[str, Any]:
-        return policy_terms(self.pad or len(self.world.situations), self.options)
+        return policy_terms(self.pad or len(self.world.situations), self.options, self.scaled)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -110,7 +114,7 @@ class WordLearningEnv(Choosing, gym.Env[np.ndarray, Any]):
         return self._observation(), {"trials": 0, "known": 0}
 
     def _observation(self) -> np.ndarray:
-        features = self.lifetime.features
+        features = scale(self.lifetime.features) if self.scaled else self.lifetime.features
         if not self.pad:
             return features.flatten()
         padded = np.zeros(self.pad * features.shape[1], np.float32)
@@ -131,7 +135,7 @@ class WordLearningEnv(Choosing, gym.Env[np.ndarray, Any]):
             self._drawn_from = self._np_random
         trials, known = lifetime.trials, lifetime.known
         lifetime.visit(self._unpadded(action, lifetime) if self.pad else action, min(lifetime.dwell, self._longest))
-        reward = reward_for(self.options, lifetime.trials - trials, lifetime.known - known, lifetime.names)
+        reward = reward_for(self.options, lifetime.trials - trials, known, lifetime.known, lifetime.names)
         if self.render_mode:
             self.screen.record(lifetime)
         finished = lifetime.goal_trial > 0
@@ -153,9 +157,10 @@ class WordLearningEnv(Choosing, gym.Env[np.ndarray, Any]):
         return self.screen.render(self.lifetime)
 
 
-def reward_for(options: Options, trials: int, gained: int, words: int) -> float:
+def reward_for(options: Options, trials: int, known_before: int, known: int, words: int) -> float:
     if isinstance(options.reward, str):
-        return REWARDS[options.reward](trials, gained, words)
+        return float(REWARDS[options.reward](trials, known_before, known, words))
+    gained = known - known_before
     reward = options.reward(trials, gained, words)
     with suppress(TypeError, ValueError):
         if not math.isnan(reward):
@@ -163,17 +168,17 @@ def reward_for(options: Options, trials: int, gained: int, words: int) -> float:
     raise InputError(f"the reward function must return a number, but reward{trials, gained, words} gave {reward!r}")
 
 
-def policy_terms(situations: int, options: Options) -> dict[str, Any]:
+def policy_terms(situations: int, options: Options, scaled: bool = False) -> dict[str, Any]:
     """What a policy depends on, in plain values that any process can pickle."""
     names = "observe", "action", "dwell", "dwell_growth"
-    return {"situations": situations} | {name: getattr(options, name) for name in names}
+    return {"situations": situations, "scaled": scaled} | {name: getattr(options, name) for name in names}
 
 
-def make_spaces(situations: int, options: Options) -> tuple[gym.spaces.Box, gym.Space[Any]]:
+def make_spaces(situations: int, options: Options, scaled: bool = False) -> tuple[gym.spaces.Box, gym.Space[Any]]:
     """The observation and action spaces."""
     observations = gym.spaces.Box(0, 1, (situations * len(FEATURES[options.observe]),), np.float32)
     # The spaces are all that stable-baselines3 saves of an environment.
-    vars(observations)["terms"] = policy_terms(situations, options)
+    vars(observations)["terms"] = policy_terms(situations, options, scaled)
     if options.action == "mix":
         return observations, gym.spaces.Box(-1, 1, (situations,), np.float32)
     return observations, gym.spaces.Discrete(situations)

@@ -13,6 +13,7 @@ from gymnasium.vector.utils import batch_space
 from wampimuk.base import limits
 from wampimuk.base.errors import InputError, check_whole
 from wampimuk.engine.batch import BatchedLifetimes
+from wampimuk.engine.features import scale
 from wampimuk.engine.loop import KNOWN, TRIALS
 from wampimuk.envs.gym.environment import Choosing, begin, check_pad, policy_terms, redraw, reward_for
 from wampimuk.envs.gym.rendering import RENDERING, Screen
@@ -42,7 +43,9 @@ class WordLearningVectorEnv(Choosing, gym.vector.VectorEnv[np.ndarray, np.ndarra
         render_mode: str | None = None,
         max_episode_steps: int | None = None,
         pad: int | None = None,
+        scaled: bool = False,
     ) -> None:
+        self.scaled = scaled
         self.num_envs = check_whole("num_envs", num_envs, 1, limits.RUNS)
         self.pad = check_pad(pad)
         self.render_mode = render_mode
@@ -80,7 +83,7 @@ class WordLearningVectorEnv(Choosing, gym.vector.VectorEnv[np.ndarray, np.ndarra
 
     @property
     def terms(self) -> dict[str, Any]:
-        return policy_terms(self.pad or len(self.lifetimes[0].world.situations), self.options)
+        return policy_terms(self.pad or len(self.lifetimes[0].world.situations), self.options, self.scaled)
 
     @property
     def np_random_seed(self) -> Any:
@@ -160,7 +163,8 @@ class WordLearningVectorEnv(Choosing, gym.vector.VectorEnv[np.ndarray, np.ndarra
         return self.observations()
 
     def observations(self) -> np.ndarray:
-        return self._batch.features.reshape(self.num_envs, -1).copy()
+        features = self._batch.features.reshape(self.num_envs, -1)
+        return scale(features) if self.scaled else features.copy()
 
     def action_masks(self) -> np.ndarray:
         """(copies, actions): which are situations of each copy's world, and not padding."""
@@ -234,15 +238,13 @@ class WordLearningVectorEnv(Choosing, gym.vector.VectorEnv[np.ndarray, np.ndarra
         return clocks[:, TRIALS].copy(), clocks[:, KNOWN].copy()
 
     def _rewards(self, spent: np.ndarray, known_before: np.ndarray, known: np.ndarray) -> np.ndarray:
-        gained = known - known_before
         if isinstance(self.options.reward, str):
-            rule: Any = REWARDS[self.options.reward]
-            return rule(spent, gained, self._words)
+            return REWARDS[self.options.reward](spent, known_before, known, self._words)
         rewards = np.zeros(self.num_envs)
-        visits = zip(spent.tolist(), gained.tolist(), self._words.tolist(), strict=True)
-        for number, (trials, gain, words) in enumerate(visits):
+        visits = zip(spent.tolist(), known_before.tolist(), known.tolist(), self._words.tolist(), strict=True)
+        for number, (trials, before, after, words) in enumerate(visits):
             if trials > 0:  # a copy that was restarted made no visit
-                rewards[number] = reward_for(self.options, trials, gain, words)
+                rewards[number] = reward_for(self.options, trials, before, after, words)
         return rewards
 
     def render(self) -> tuple[Any, ...] | None:

@@ -24,7 +24,7 @@ def write_report(
     for number, (world, rows) in enumerate(evaluations.groupby("world", sort=False), 1):
         page.heading(str(world))
         page.paragraph(verdicts[str(world)])
-        where = "a generated world that training never met" if fresh[str(world)] else "the world it was trained on"
+        where = "a generated world that training never met" if fresh[str(world)] else "a world that it was trained on"
         caption = (
             f"Median trials to learn {recipe['coverage']:.0%} of the words as training goes on, in new lifetimes on "
             f"{where}. Lower is better, and the band is a 95% interval. Dashed lines are the baselines. A gap means "

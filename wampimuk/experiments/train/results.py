@@ -27,8 +27,10 @@ class TrainedPolicy(Result):
         if training.report:
             yield f"Report: {training.report}"
         flags = f"--agent {shlex.quote(training.agent)}"
-        if self.settings.get("observe") == "informed":
-            flags += " --observe informed"
+        if training.task:
+            yield f"Score it with: wampimuk evaluate {flags} --task {training.task}"
+        if training.observe != "experience":
+            flags += f" --observe {training.observe}"
         yield f"Run it with: {flags}"
 
     def _values(self) -> dict[str, Any]:

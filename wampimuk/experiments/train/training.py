@@ -21,9 +21,9 @@ from wampimuk.analysis.reports.summaries import show_trials
 from wampimuk.analysis.result import REPORT
 from wampimuk.base import limits
 from wampimuk.base.errors import InputError, check_fraction, check_number, check_whole
-from wampimuk.base.keywords import LearnerSpec, Overwrite, Seed, spelled_out
+from wampimuk.base.keywords import Overwrite, Seed, spelled_out
 from wampimuk.base.progress import log, progress, track
-from wampimuk.base.specs import label, parameters
+from wampimuk.base.specs import parameters
 from wampimuk.base.storage import atomic, load_arrays, save_arrays
 from wampimuk.envs.gym.vector import WordLearningVectorEnv
 from wampimuk.experiments.results.folders import CHECKPOINT, REPLACEMENT, Draw, add_report, claim, holds, try_to_publish
@@ -33,14 +33,12 @@ from wampimuk.experiments.simulate.engine_choice import run_job
 from wampimuk.experiments.simulate.floors import floor_for
 from wampimuk.experiments.simulate.job import Job
 from wampimuk.experiments.train.report import write_report
+from wampimuk.experiments.train.setting import has_bare_families, make_setting
 from wampimuk.experiments.train.verdict import Sample, verdict
-from wampimuk.experiments.train.worlds import TrainingWorlds
-from wampimuk.learners.scene_size import with_scene_size
+from wampimuk.experiments.train.worlds import TrainingWorlds, as_families
 from wampimuk.worlds.options import Options, Settings
 
-_DEFAULTS: dict[str, Any] = {"reward": "words", "dwell_growth": 0.25}  # where they differ from the environment's
-_BASELINES = {"experience": ("passive", "optimal", "curious"), "informed": ("passive", "optimal", "planner")}
-_CHECKPOINT_VERSION = 2
+_CHECKPOINT_VERSION = 3
 _UPDATES_A_CHECKPOINT = 10
 _PATIENCE = 10  # an evaluation censors the policy at this many times the median of `optimal`
 _LAST_PATIENCE = 3  # and the verdict at this many times that of `passive`
@@ -73,6 +71,8 @@ class Training:
     report: Path | None
     beats_passive: dict[str, bool] = field(default_factory=dict)  # by world, if the final policy was judged
     verdicts: dict[str, str] = field(default_factory=dict)  # the same in words, with the figures
+    observe: str = "experience"  # what the policy must be shown
+    task: str | None = None  # the id of the task that it was trained on
 
     @property
     def agent(self) -> str:
@@ -80,14 +80,14 @@ class Training:
         return f"rl:{self.policy}"
 
 
-@spelled_out(**_DEFAULTS)
+@spelled_out(**registry.TRAINING_DEFAULTS)
 def train(
-    world: Any,
-    out: str | Path,
+    world: Any = None,
+    out: str | Path = "policy",
     *,
     steps: Annotated[float, "Visits to learn from, rounded up to a multiple of 2,048."] = 200_000,
     seed: Seed = 0,
-    learner: LearnerSpec = "fast",
+    learner: Annotated[Any, "A learner, as name[:key=value,...] or module:Class. Default: fast, or the task's."] = None,
     gamma: Annotated[float, "PPO's discount for each visit."] = 0.5,
     learning_rate: Annotated[float, "Adam's learning rate."] = 0.01,
     evaluations: Annotated[int, "How many times to judge the policy on the way. With 0 there is no report."] = 10,
@@ -98,9 +98,9 @@ def train(
 ) -> Training:
     """Train a policy that runs on any number of situations, and keep it in `out` with its checkpoint and report.
 
-    `world` is whatever `load_world` takes, a function from a NumPy generator to a world, or a list of those. `permuted`
-    and `sunlike` without a seed give a fresh world for each lifetime, and the policy is judged on the world that the
-    same name gives `simulate`. A seed gives one policy, interrupted or not.
+    `world` is a task's id; or whatever `WordLearning-v0` takes, with the same default; or a list of those worlds.
+    In a family, such as `permuted:seed=fresh`, the policy is judged on the world of that name without the seed, which
+    training never meets. A seed gives one policy, interrupted or not.
     """
     from wampimuk.agents.rl.conversion import convert  # torch is slow to load, and `--help` needs none
     from wampimuk.agents.rl.trainer import COPIES, UPDATE, Trainer
@@ -116,17 +116,13 @@ def train(
         raise InputError(f"there is no checkpoint in {out} to resume from")
     with claim(out, "training", overwrite or resume):
         home = _home(out, resume)
-        options, reading = registry.make_options({**_DEFAULTS, **settings})
-        worlds = TrainingWorlds(world, reading)
-        made_learner = registry.make_learner(learner)
-        scene_size = settings.get("scene_size")
-        if resume and scene_size is None:
-            _, earlier = load_arrays(home / CHECKPOINT, "checkpoint", _CHECKPOINT_VERSION)
-            scene_size = earlier["recipe"]["scene_size"]
-        options = with_scene_size(options, scene_size, worlds.examples[0], [made_learner])
+        earlier = load_arrays(home / CHECKPOINT, "checkpoint", _CHECKPOINT_VERSION)[1] if resume else None
+        worlds, made_learner, learner_name, options, scaled, task = make_setting(
+            world, learner, dict(settings), earlier
+        )
         recipe = {
             "worlds": worlds.names,
-            "learner": label(learner),
+            "learner": learner_name,
             "seed": seed,
             "gamma": gamma,
             "learning_rate": learning_rate,
@@ -134,10 +130,9 @@ def train(
             "world_hashes": [each.digest for each in worlds.examples],
         }
         # A name carries its parameters, and an object does not. They are read now, as training may change them.
-        own = {} if isinstance(learner, str | type) else parameters(learner)
-        trainer = Trainer(
-            WordLearningVectorEnv(COPIES, worlds.source, made_learner, options), seed, gamma, learning_rate
-        )
+        own = {} if isinstance(learner, str | type | None) else parameters(learner)
+        envs = WordLearningVectorEnv(COPIES, worlds.source, made_learner, options, scaled=scaled)
+        trainer = Trainer(envs, seed, gamma, learning_rate)
         rows = _resume(trainer, home, recipe, worlds, own) if resume else []
         judge = _Judge(worlds, copy.deepcopy(made_learner), options, runs, rows)
         # Closest together at the start, where the policy changes most.
@@ -155,12 +150,14 @@ def train(
                     arrays, state = trainer.state()
                     stored = {"recipe": recipe, "state": state, "evaluations": rows, "learner": own, "hashed": "inputs"}
                     stored["release"] = wampimuk.__version__
+                    stored["bare_families"] = earlier is not None and has_bare_families(earlier)
                     with replacing(home) as staged:  # any report goes, as it describes an earlier policy
                         write_policy(policy, staged / FILE_NAME)
                         save_arrays(staged / CHECKPOINT, "checkpoint", _CHECKPOINT_VERSION, arrays, stored)
         table = pd.DataFrame(rows, columns=_Evaluation._fields)
+        made = partial(Training, out / FILE_NAME, trainer.steps, table, observe=options.observe, task=task)
         if trainer.steps not in table["steps"].to_list():
-            return Training(out / FILE_NAME, trainer.steps, table, _finish(out, home, None))
+            return made(_finish(out, home, None))
         final = agent_for(read_policy(home / FILE_NAME))
         names = list(worlds.judged)
         beats = {}
@@ -170,7 +167,7 @@ def train(
         fresh = dict(zip(names, worlds.fresh, strict=True))
         floors = {name: floor_for(Job(worlds.judged[name], None, made_learner, options, seed)) for name in names}
         draw = partial(write_report, evaluations=table, recipe=recipe, fresh=fresh, verdicts=verdicts, floors=floors)
-        return Training(out / FILE_NAME, trainer.steps, table, _finish(out, home, draw), beats, verdicts)
+        return made(_finish(out, home, draw), beats, verdicts)
 
 
 def _home(out: Path, resume: bool) -> Path:
@@ -201,6 +198,8 @@ def _resume(trainer: Any, out: Path, recipe: dict[str, Any], worlds: TrainingWor
     """Restore the trainer, and return the evaluations so far."""
     arrays, stored = load_arrays(out / CHECKPOINT, "checkpoint", _CHECKPOINT_VERSION)
     refusal = f"cannot resume: the training in {out} had"
+    if has_bare_families(stored):
+        stored["recipe"]["worlds"] = as_families(stored["recipe"]["worlds"])
     for name, value in (Options().plain() | stored["recipe"]).items():  # an earlier release had fewer options
         if name != "world_hashes" and recipe[name] != value:
             raise InputError(f"{refusal} {name} {value}, not {recipe[name]}")
@@ -234,7 +233,8 @@ class _Judge:
     def evaluate(self, policy: Any, steps: int) -> None:
         for name, world in self._worlds.items():
             if not self._baselines(name):
-                for baseline in _BASELINES[self._options.observe]:
+                adaptive = "planner" if self._options.observe == "informed" else "curious"
+                for baseline in ("passive", "optimal", adaptive):
                     agent = registry.make_agent(baseline, world, self._options, self._learner)
                     warn_of_purpose(baseline, agent, self._options)
                     self._add_row(name, baseline, agent, 0, self._options)
