@@ -30,7 +30,7 @@ class Checked(Forecaster):
     checks = 0
 
     def act(self, view):
-        super().act(view)  # it takes in the latest visit
+        super().act(view)  # so that the latest visit is surveyed before the review
         self._mind.next_review[0] = 0
         visit = super().act(view)
         counts = view.counts().toarray()

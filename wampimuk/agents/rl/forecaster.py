@@ -33,9 +33,10 @@ class Forecasts(NamedTuple):
 class Forecaster(CompiledAgent):
     """Goes and stays as `scout` does, with a network in place of its estimate of the chance of an unmet word."""
 
+    traits = AgentTraits(observe="experience", wants_counts=True, compiled=True)
+
     def __init__(self, policy: Policy) -> None:
         self.policy = policy
-        self.traits = AgentTraits(observe="experience", wants_counts=True, compiled=True)
 
     def new_mind(self, view: View, rng: np.random.Generator) -> Forecasts:
         surveys = np.ones((len(view.observation), len(COUNT_INPUTS)))

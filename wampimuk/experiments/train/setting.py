@@ -22,18 +22,18 @@ class Setting(NamedTuple):
 
 def make_setting(world: Any, learner: Any, settings: dict[str, Any], checkpoint: dict[str, Any] | None) -> Setting:
     """Where a default may have changed since `checkpoint` was written, the checkpoint's value holds."""
+    defaults = registry.TRAINING_DEFAULTS
+    if checkpoint:
+        defaults = {name: checkpoint["recipe"][name] for name in defaults}
     task = task_id(world)
-    if task in LADDER:
-        return _of_task(task, learner, settings)
-    if task == DEFAULT_ID or world is None:
+    if task and task != DEFAULT_ID:
+        return _of_task(task, learner, {"reward": defaults["reward"]} | settings)
+    if task or world is None:
         world = registry.DEFAULT_WORLD
     scaled = are_families(world)
-    defaults = dict(registry.TRAINING_DEFAULTS)
     scene_size = settings.get("scene_size")
     if checkpoint:
-        recipe = checkpoint["recipe"]
-        defaults = {name: recipe[name] for name in defaults}
-        scene_size = scene_size or recipe["scene_size"]
+        scene_size = checkpoint["recipe"]["scene_size"] if scene_size is None else scene_size
         if has_bare_families(checkpoint):
             world = as_families(world)
     options, reading = registry.make_options(defaults | settings)
@@ -55,6 +55,5 @@ def _of_task(task: str, learner: Any, settings: dict[str, Any]) -> Setting:
         fixed.append("learner")
     if fixed:
         raise InputError(f"{task} is scored as it stands, so it takes no {fixed[0]}: name a world in its place")
-    reward = settings.get("reward", registry.TRAINING_DEFAULTS["reward"])
-    source, made_learner, options = registry.task_parts(LADDER[task], reward=reward)
+    source, made_learner, options = registry.task_parts(LADDER[task], **settings)
     return Setting(TrainingWorlds(source, {}, task), made_learner, LADDER[task].learner, options, True, task)

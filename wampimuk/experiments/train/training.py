@@ -198,8 +198,8 @@ def _resume(trainer: Any, out: Path, recipe: dict[str, Any], worlds: TrainingWor
     """Restore the trainer, and return the evaluations so far."""
     arrays, stored = load_arrays(out / CHECKPOINT, "checkpoint", _CHECKPOINT_VERSION)
     refusal = f"cannot resume: the training in {out} had"
-    if has_bare_families(stored):
-        stored["recipe"]["worlds"] = as_families(stored["recipe"]["worlds"])
+    if has_bare_families(stored) and as_families(stored["recipe"]["worlds"]) == recipe["worlds"]:
+        stored["recipe"]["worlds"] = recipe["worlds"]
     for name, value in (Options().plain() | stored["recipe"]).items():  # an earlier release had fewer options
         if name != "world_hashes" and recipe[name] != value:
             raise InputError(f"{refusal} {name} {value}, not {recipe[name]}")
