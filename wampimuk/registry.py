@@ -68,7 +68,7 @@ ASKERS = {
     "teacher": "agents.askers.teacher:Teacher",
 }
 
-DEFAULT_WORLD = "sunlike:words=100,situations=10,largest=600,seed=fresh"
+DEFAULT_WORLD = "sunlike:words=200,situations=8,largest=3000,seed=fresh"
 """Where `WordLearning-v0` and `train` go if they are given no world."""
 
 TRAINING_DEFAULTS: dict[str, Any] = {"dwell": 10, "dwell_growth": 0.25, "reward": "progress"}

@@ -70,7 +70,7 @@ def test_with_no_arguments_each_lifetime_has_a_new_world_and_rewards_that_sum_to
         steps = rollout(env, seed, 400)[1:]
         last = next(number for number, step in enumerate(steps) if step[2])
         rewards = [step[1] for step in steps[: last + 1]]
-        assert sum(rewards) == pytest.approx(np.log(101) - steps[last][4]["trials"] / 10_000)
+        assert sum(rewards) == pytest.approx(np.log(201) - steps[last][4]["trials"] / 20_000)
         assert np.mean(np.array(rewards) > 0) > 0.15
         worlds.add(env.unwrapped.world.digest)
     assert len(worlds) == 3
