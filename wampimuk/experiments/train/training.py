@@ -148,7 +148,8 @@ def train(
                     if update in judged_at:
                         judge.evaluate(agent_for(policy), trainer.steps)
                     arrays, state = trainer.state()
-                    stored = {"recipe": recipe, "state": state, "evaluations": rows, "learner": own, "hashed": "inputs"}
+                    stored: dict[str, Any] = {"recipe": recipe, "state": state, "evaluations": rows, "learner": own}
+                    stored["hashed"] = "inputs"
                     stored["release"] = wampimuk.__version__
                     stored["bare_families"] = earlier is not None and has_bare_families(earlier)
                     with replacing(home) as staged:  # any report goes, as it describes an earlier policy
