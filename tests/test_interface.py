@@ -77,5 +77,5 @@ def test_help_shows_the_options(name):
 def test_training_shows_its_own_defaults():
     assert [inspect.signature(each).parameters["reward"].default for each in (wampimuk.simulate, wampimuk.train)] == [
         "time",
-        "words",
+        "progress",
     ]
