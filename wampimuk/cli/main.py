@@ -32,7 +32,7 @@ _COMMANDS: dict[str, dict[Any, str]] = {
         point.point: "point learner.npz dog photo.jpg --box 0,0,200,150 --box 220,40,400,300",
     },
     "Train and score agents": {
-        train.train: "train permuted --out policy",
+        train.train: "train Explore-v0 --out policy",
         evaluate.evaluate: "evaluate --agent curious --task Explore-v0",
     },
     "Show and export results": {
