@@ -27,6 +27,7 @@ nav:
       - childhood.md
       - grounding.md
       - photographs.md
+      - fast-mapping.md
       - spaces.md
       - training.md
       - sweeps.md

@@ -14,6 +14,7 @@ gymnasium.register(
     entry_point="wampimuk.registry:make_env",
     vector_entry_point="wampimuk.registry:make_vector_env",
 )
+gymnasium.register("wampimuk/FastMapping-v0", entry_point="wampimuk.envs.gym.fast_mapping.environment:FastMappingEnv")
 gymnasium.register(
     "wampimuk/Asking-v0",
     entry_point="wampimuk.registry:make_asking_env",

@@ -17,6 +17,7 @@ from wampimuk.base.errors import InputError, check_choice, check_whole
 from wampimuk.base.keywords import spelled_out
 from wampimuk.base.specs import label
 from wampimuk.envs.gym.tasks import ASKING, TASKS, Task
+from wampimuk.experiments.fast_mapping import evaluate_fast_mapping, is_fast_mapping
 from wampimuk.experiments.simulate.engine_choice import run_job
 from wampimuk.experiments.simulate.job import Job
 from wampimuk.experiments.simulate.streams import WORLD, stream
@@ -59,6 +60,8 @@ def evaluate(
     plays behind copies of its environment's wrappers. On `Asking-v0` a name is an asker's, and the scale runs from
     `random` to `teacher`.
     """
+    if is_fast_mapping(task):
+        return evaluate_fast_mapping(policy, task, episodes, seed, deterministic, pad=pad)  # type: ignore[return-value]
     name, called = task_id(task), label(policy)
     chosen, first = TASKS[name], _HELD_OUT * (1 + check_whole("seed", seed, 0))
     count = chosen.episodes if episodes is None else check_whole("episodes", episodes, 1, limits.RUNS)

@@ -51,7 +51,7 @@ def test_no_released_task_has_changed():
         settings = ",".join(f"{key}={value}" for key, value in task.settings.items() if key != "reward")
         found[name.removeprefix("wampimuk/")] = f"{moment:.6g} {task.learner} {settings} {tuple(task.normalisation)}"
     assert found == RELEASED
-    assert set(IDS) == {PLAIN, *TASKS}
+    assert set(IDS) == {PLAIN, "wampimuk/FastMapping-v0", *TASKS}
 
 
 @pytest.mark.parametrize("name", ["wampimuk/Explore-v0", "wampimuk/Leave-v0", "wampimuk/Thousand-v0"])
@@ -124,7 +124,7 @@ PLAIN_LEARNERS = sorted(registry.LEARNERS.keys() - {"crossmodal", "shuffled", "p
 
 @pytest.mark.parametrize(
     ("name", "settings"),
-    [(name, {}) for name in IDS]
+    [(name, {}) for name in IDS if gym.spec(name).vector_entry_point]
     + [(PLAIN, SMALL | {"learner": each, "dwell_growth": 0.5}) for each in PLAIN_LEARNERS]
     + [("wampimuk/Asking-v0", SMALL | {"learner": "propose-verify"})],
 )

@@ -65,6 +65,12 @@ def rewrap(wrappers: Wrappers, cores: Sequence[Any]) -> tuple[Any, list[Timed]]:
     return _wrap(vector, wrappers.vector), timed
 
 
+def behind(wrappers: Wrappers, cores: Sequence[Any]) -> Any:
+    """The vector of `cores` as the model should see it, where there is no lifetime to time."""
+    vector = vec_env.DummyVecEnv([partial(_wrap, core, wrappers.single) for core in cores])
+    return _wrap(vector, wrappers.vector)
+
+
 def _wrap(env: Any, wrappers: Sequence[Any]) -> Any:
     for wrapper in wrappers:
         env = _copy_onto(wrapper, env)

@@ -1,0 +1,1 @@
+"""`FastMapping-v0`, in which the policy is the learner."""
