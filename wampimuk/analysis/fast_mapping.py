@@ -22,7 +22,7 @@ class Accuracy:
     high: float
     chance: float
     first: Estimate  # on each word's first hearing in its episode
-    later: Estimate  # on its other hearings, where memory can help
+    later: Estimate  # on its other hearings
     over_projector: Estimate  # the score less the projector's on the same trials
     kinds: int  # that were named
     right: np.ndarray = field(repr=False, compare=False)  # (episodes, trials) bool

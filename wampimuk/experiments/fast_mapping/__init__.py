@@ -16,6 +16,7 @@ from wampimuk.envs.gym.fast_mapping.episodes import Episode
 from wampimuk.experiments.fast_mapping import baselines
 
 _EPISODES = 200
+_FIRST_SEED = 2**64  # past those of any training, which could teach a policy their answers by heart
 _BASELINES = "random", "projector", "prototype"
 
 
@@ -34,7 +35,7 @@ def evaluate_fast_mapping(
         if value is not None:
             raise InputError(f"evaluate takes no {name} on FastMapping-v0: its settings are those of gym.make")
     count = _EPISODES if episodes is None else check_whole("episodes", episodes, 1, limits.RUNS)
-    first = limits.RUNS * check_whole("seed", seed, 0)
+    first = _FIRST_SEED * (1 + check_whole("seed", seed, 0))
     seeds = range(first, first + count)
     env = _held_out(task, world)
 

@@ -52,7 +52,7 @@ def by_model(model: Any, env: FastMappingEnv, seeds: range, deterministic: bool)
     choices = []
     was_training = model.policy.training
     with torch.random.fork_rng():
-        torch.manual_seed(seeds.start % 2**63)
+        torch.manual_seed(int(np.random.default_rng(seeds.start).integers(2**63)))
         for first in seeds[::copies]:
             cores = [_Recorded(env.held_out(), first + copy) for copy in range(copies)]
             envs = behind(wrappers, cores)
