@@ -28,6 +28,7 @@ nav:
       - grounding.md
       - prototype.md
       - photographs.md
+      - fast-mapping.md
       - spaces.md
       - training.md
       - sweeps.md
