@@ -27,6 +27,7 @@ nav:
       - childhood.md
       - grounding.md
       - spaces.md
+      - suite.md
       - training.md
       - sweeps.md
       - extending.md
