@@ -15,14 +15,26 @@ from wampimuk.analysis.designs import Designed
 from wampimuk.analysis.fits import Fit
 from wampimuk.analysis.lexicons import Lexicons
 from wampimuk.analysis.responses import ResponseFit
-from wampimuk.analysis.scores import Evaluation
+from wampimuk.analysis.scores import Evaluation, Scores
 from wampimuk.cli.main import application
 from wampimuk.experiments.pair_theory import PairTheory
 from wampimuk.experiments.plans import MedianPlan, Plan
 from wampimuk.experiments.predictions import Prediction
 from wampimuk.worlds.loading import GENERATORS
 
-RETURNED = Prediction, PairTheory, Plan, MedianPlan, Fit, ResponseFit, Designed, Lexicons, Childhoods, Evaluation
+RETURNED = (
+    Prediction,
+    PairTheory,
+    Plan,
+    MedianPlan,
+    Fit,
+    ResponseFit,
+    Designed,
+    Lexicons,
+    Childhoods,
+    Evaluation,
+    Scores,
+)
 
 
 def on_files(files, config):

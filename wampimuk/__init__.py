@@ -19,7 +19,7 @@ gymnasium.register(
     entry_point="wampimuk.registry:make_asking_env",
     vector_entry_point="wampimuk.registry:make_asking_vector_env",
 )
-for _name in ("Explore", "Leave", "Ambiguity", "Forgetting", "Correlated", "Thousand", "NewWorld"):
+for _name in ("Explore", "Leave", "Ambiguity", "Forgetting", "Correlated", "Thousand", "NewWorld", "Grounded"):
     gymnasium.register(
         f"wampimuk/{_name}-v0",
         entry_point="wampimuk.registry:make_task_env",

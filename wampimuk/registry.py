@@ -259,26 +259,27 @@ def make_vector_env(
 
 def task_parts(task: "Task", **more: Any) -> tuple[Any, "Learner | CompiledLearner", Options]:
     """A task's world, learner and options."""
-    return task.world(), make_learner(task.learner), make_options({**task.settings, **more})[0]
+    return task.worlds, make_learner(task.learner), make_options({**task.settings, **more})[0]
 
 
-def _fixed_task(name: str, settings: Mapping[str, Any]) -> tuple[Any, ...]:
+def _fixed_task(task: "str | Task", settings: Mapping[str, Any]) -> tuple[Any, "Learner | CompiledLearner", Options]:
     from wampimuk.envs.gym.tasks import LADDER
 
-    task = LADDER[check_choice("task", name, LADDER)]
     if settings:
-        raise InputError(f"{name} is scored as it stands, so it takes no {next(iter(settings))}: use WordLearning-v0")
-    return task.normalisation, *task_parts(task)
+        raise InputError(f"a task is scored as it stands, so it takes no {next(iter(settings))}: use WordLearning-v0")
+    return task_parts(LADDER[check_choice("task", task, LADDER)] if isinstance(task, str) else task)
 
 
-def make_task_env(task: str, render_mode: str | None = None, pad: int | None = None, **settings: Any) -> "TaskEnv":
+def make_task_env(
+    task: "str | Task", render_mode: str | None = None, pad: int | None = None, **settings: Any
+) -> "TaskEnv":
     from wampimuk.envs.gym.tasks import TaskEnv
 
     return TaskEnv(*_fixed_task(task, settings), render_mode, pad)
 
 
 def make_task_vector_env(
-    task: str,
+    task: "str | Task",
     num_envs: int = 1,
     render_mode: str | None = None,
     max_episode_steps: int | None = None,
@@ -287,8 +288,7 @@ def make_task_vector_env(
 ) -> "TaskVectorEnv":
     from wampimuk.envs.gym.tasks import TaskVectorEnv
 
-    normalisation, *parts = _fixed_task(task, settings)
-    return TaskVectorEnv(normalisation, num_envs, *parts, render_mode, max_episode_steps, pad)
+    return TaskVectorEnv(num_envs, *_fixed_task(task, settings), render_mode, max_episode_steps, pad)
 
 
 def _asking_parts(world: Any, learner: Any, agent: Any, settings: dict[str, Any]) -> tuple[Any, ...]:
@@ -320,11 +320,11 @@ _ASKING_WORLD = "permuted:words=100,situations=10"
 
 def _asking_normalisation(*given: Any) -> Any:
     """Only the environment as it comes has a score."""
-    from wampimuk.envs.gym.tasks import ASKING
+    from wampimuk.envs.gym.tasks import ASKING, ASKING_NORMALISATION
 
     usual: tuple[Any, ...] = _ASKING_WORLD, ASKING.learner, "passive", {}
     return (
-        ASKING.normalisation if all(type(a) is type(b) and a == b for a, b in zip(given, usual, strict=True)) else None
+        ASKING_NORMALISATION if all(type(a) is type(b) and a == b for a, b in zip(given, usual, strict=True)) else None
     )
 
 

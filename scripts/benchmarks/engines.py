@@ -11,6 +11,7 @@ import wampimuk
 from wampimuk.base.sampling import SLOT, fill_slots
 from wampimuk.base.storage import data_folder
 from wampimuk.engine.lifetime import Lifetime
+from wampimuk.envs.gym.tasks import LADDER
 from wampimuk.experiments.simulate.engine_choice import run_job
 from wampimuk.experiments.simulate.job import Job
 from wampimuk.learners.fast import Fast
@@ -18,6 +19,7 @@ from wampimuk.theories.mixes.maximin_mix import plan_world
 from wampimuk.worlds.options import Options
 
 ENV = "wampimuk/WordLearning-v0"
+PERMUTED = {"world": "permuted"}  # with one trial a step
 
 
 @numba.njit
@@ -104,7 +106,7 @@ def stepper(env, steps):
 
 def environments():
     steps = 20_000
-    ours, cart = race(stepper(gym.make(ENV), steps), stepper(gym.make("CartPole-v1"), steps))
+    ours, cart = race(stepper(gym.make(ENV, **PERMUTED), steps), stepper(gym.make("CartPole-v1"), steps))
     detail = f"{steps / ours:,.0f} and {steps / cart:,.0f} steps a second"
     yield "Single environment on `permuted`: speed over CartPole", cart / ours, "at least 1", detail
 
@@ -112,13 +114,30 @@ def environments():
     steps, copies = 3000, 1024
     cart = stepper(gym.make_vec("CartPole-v1", copies, vectorization_mode="vector_entry_point"), steps)
     for work, name, settings, target in [
-        ("Vector environment, 1,024 copies", ENV, {}, "at least 0.5"),
-        ("The same, `eliminative` with scenes of 4", ENV, {"learner": "eliminative", "scene_size": 4}, "at least 0.2"),
+        ("Vector environment, 1,024 copies", ENV, PERMUTED, "at least 0.5"),
+        ("The same, `eliminative` with scenes of 4", ENV, PERMUTED | {"learner": "eliminative"}, "at least 0.2"),
         ("The same, `Asking-v0`", "wampimuk/Asking-v0", {}, "none"),
     ]:
         ours, theirs = race(stepper(gym.make_vec(name, copies, **settings), steps), cart)
         detail = f"{steps * copies / ours / 1e6:.1f} and {steps * copies / theirs / 1e6:.1f} million steps a second"
         yield f"{work}: speed over CartPole's", theirs / ours, target, detail
+
+
+def suite(names=LADDER, rounds=3):
+    """A task's step is a whole visit, so its trials are counted too. The steps span episodes, and so new worlds."""
+    copies = 1024
+    cart_steps = 1000
+    cart = stepper(gym.make_vec("CartPole-v1", copies, vectorization_mode="vector_entry_point"), cart_steps)
+    for name in names:
+        steps = 2000 if "Thousand" in name else 100
+        envs = gym.make_vec(name, copies)
+        ours, theirs = race(stepper(envs, steps), cart, rounds=rounds)
+        ratio = (steps / ours) / (cart_steps / theirs)
+        rate = steps * copies / ours
+        dwell = envs.options.dwell
+        work = f"`{name.removeprefix('wampimuk/')}`, 1,024 copies"
+        yield f"{work}: steps over CartPole's", ratio, "at least 0.2", f"{rate:,.0f} steps a second"
+        yield f"{work}: trials over CartPole's steps", ratio * dwell, "none", f"{rate * dwell:,.0f} trials a second"
 
 
 def planning(world):
@@ -133,6 +152,7 @@ def planning(world):
 def rows():
     yield from jumps()
     yield from environments()
+    yield from suite()
     if (table := data_folder() / "ade20k" / "scene_object.csv").exists():
         world = wampimuk.load_world(table)
         yield from trial_kernel(world)

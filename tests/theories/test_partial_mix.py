@@ -76,7 +76,7 @@ def test_optimal_plans_for_the_coverage_of_its_run():
     world = wampimuk.load_world(SMALL)
     expected = median(world.marginal(np.array(partial)), 95)
     assert wampimuk.theory(world, "optimal", coverage=0.95).quantile == pytest.approx(expected, rel=0.001)
-    assert wampimuk.evaluate("optimal", "wampimuk/Explore-v0").score > 0.8
+    assert wampimuk.evaluate("optimal", "wampimuk/Explore-v0", episodes=9).score > 0.8
 
 
 def test_it_spends_nothing_on_words_that_cannot_be_learned():

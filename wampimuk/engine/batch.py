@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wampimuk.base.compiled import inline
+from wampimuk.base.compiled import inline, kernel
 from wampimuk.base.sampling import fill_slots
 from wampimuk.engine.closure import Closure, Row, invoke
 from wampimuk.engine.lifetime import Lifetime
@@ -110,6 +110,12 @@ class BatchedLifetimes:
         lifetime.use_arrays(arrays)
         lifetime.forget_closures()
 
+    def features_in(self, orders: np.ndarray) -> np.ndarray:
+        """A flat copy of each lifetime's features, with the situations in the order of its row of `orders`."""
+        ordered = np.empty_like(self.features)
+        _gather(self.features, orders, ordered)
+        return ordered.reshape(len(ordered), -1)
+
     def visit(self, actions: np.ndarray, resting: np.ndarray) -> None:
         """Make one visit, to a situation or a mix, in each lifetime but those that `resting` lists."""
         visits = self._visits
@@ -156,6 +162,15 @@ def _new_stacks(rows: dict[str, np.ndarray], count: int) -> dict[str, np.ndarray
         name: np.ndarray((count, *row.shape), row.dtype, buffer=block, offset=first_line + starts[name])
         for name, row in rows.items()
     }
+
+
+@kernel
+def _gather(features: np.ndarray, orders: np.ndarray, ordered: np.ndarray) -> None:
+    for number in range(len(orders)):
+        for place in range(orders.shape[1]):
+            situation = np.uint64(orders[number, place])
+            for k in range(features.shape[2]):
+                ordered[number, place, k] = features[number, situation, k]
 
 
 def _make_visits(

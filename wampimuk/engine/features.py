@@ -27,6 +27,7 @@ from wampimuk.worlds.world import World
 FEATURES = {
     "experience": ("untried", "novelty", "variety"),
     "informed": ("untried", "novelty", "variety", "unknown", "advantage"),
+    "grounded": ("untried", "novelty", "variety", "unsure", *(f"look{k}" for k in range(1, 9))),  # see `sights`
 }
 _UNTRIED, _NOVELTY, _VARIETY, _UNKNOWN, _ADVANTAGE = range(5)
 

@@ -14,6 +14,7 @@ from wampimuk.engine.driver import Driver
 from wampimuk.engine.features import FeatureArrays, ObservationFeatures
 from wampimuk.engine.held_out import HeldOutJudge
 from wampimuk.engine.loop import LifetimeArrays
+from wampimuk.engine.sights import GroundedFeatures
 from wampimuk.engine.sources.drawn import Drawn
 from wampimuk.engine.sources.source import Source
 from wampimuk.learners.interface import CompiledLearner, Learner, learner_traits
@@ -66,7 +67,11 @@ class Lifetime(Driver):
         self.drawn = drawn(world, options, traits) if drawn else Drawn(world, options)
         self.uncounted = uncounted(learner, world, options)
         goal = words_needed(options.coverage, len(world.words) - len(self.uncounted))
-        features = ObservationFeatures(world, options.labels, observe, counts, self.uncounted) if observe else None
+        features: ObservationFeatures | None = None
+        if observe == "grounded":
+            features = GroundedFeatures(world, learner, options.labels, counts)
+        elif observe:
+            features = ObservationFeatures(world, options.labels, observe, counts, self.uncounted)
         idle = (traits.ideal and options.labels == 1) or (traits.restful and self.drawn.plain)
         super().__init__(
             source or self.drawn,
@@ -92,6 +97,11 @@ class Lifetime(Driver):
         super().reset(trials_rng, learner_rng, run)
         if self.options.asker != "random":  # it has a new memory
             self.forget_closures()
+
+    def _bind(self, learner: CompiledLearner) -> Closure:
+        if isinstance(self.observation_features, GroundedFeatures):
+            self.observation_features.follow(self.learner, self.life.trial)
+        return super()._bind(learner)
 
     def _on_answer_change(self) -> Closure | None:
         on_change = super()._on_answer_change()

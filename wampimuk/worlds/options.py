@@ -87,7 +87,10 @@ class TrialSettings(Loading, total=False):
     ]
     cue: Annotated[bool, False, "Tell the learner where it pointed.", _true_or_false]
     observe: Annotated[
-        str, "experience", "What the agent sees: experience or informed.", _one_of("experience", "informed")
+        str,
+        "experience",
+        "What the agent sees: experience, informed or grounded.",
+        _one_of("experience", "informed", "grounded"),
     ]
 
 

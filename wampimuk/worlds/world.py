@@ -107,6 +107,19 @@ class World:
         vars(world)["probabilities"] = csc_array(self.probabilities.multiply(chances[:, None]))
         return world
 
+    def reordered(self, order: np.ndarray) -> "World":
+        """The same world, with its situation `order[j]` in place j."""
+        photographs = self.photographs
+        if photographs:
+            photographs = replace(photographs, situations=np.argsort(order)[photographs.situations])
+        return replace(
+            self,
+            probabilities=self.probabilities[:, order],
+            situations=tuple(self.situations[j] for j in order),
+            shares=None if self.shares is None else self.shares[order],
+            photographs=photographs,
+        )
+
     def with_scenes(self, scenes: str) -> "World":
         """The same world, with its scenes "drawn" or "whole"."""
         whole = check_choice("scenes", scenes, ("drawn", "whole")) == "whole"

@@ -9,6 +9,7 @@ from stable_baselines3.common import vec_env
 from stable_baselines3.common.monitor import Monitor
 
 import wampimuk
+from wampimuk.envs.gym.tasks import LADDER
 
 EXPLORE, FIRST_SEED = "wampimuk/Explore-v0", 2**64
 
@@ -57,7 +58,8 @@ def times(model):
 )
 def test_gymnasiums_wrappers(wrap, how):
     model = hopeful(wrap(Monitor(gym.make(EXPLORE))), **how)
-    expected = [played(model, wrap(gym.make(EXPLORE)), FIRST_SEED + episode) for episode in range(3)]
+    held_out = LADDER[EXPLORE]._replace(worlds=LADDER[EXPLORE].held_out)
+    expected = [played(model, wrap(gym.make(EXPLORE, task=held_out)), FIRST_SEED + episode) for episode in range(3)]
     assert times(model) == expected and np.isfinite(expected).all()
 
 

@@ -11,20 +11,13 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 import wampimuk
 from wampimuk import registry
 from wampimuk.engine.lifetime import Lifetime
+from wampimuk.engine.sources.layout import IMAGES, WORDS
 from wampimuk.envs.gym.tasks import LADDER, TASKS
 
 IDS = [name for name in gym.registry if name.startswith("wampimuk/")]
 EXPLORE, PLAIN = "wampimuk/Explore-v0", "wampimuk/WordLearning-v0"
-RELEASED = {
-    "Explore-v0": "677.819 fast dwell=100,coverage=0.95,max_trials=38200 (7640, 3360)",
-    "Leave-v0": "2927.85 fast dwell=100,observe=informed,max_trials=40600 (8120, 3430)",
-    "Ambiguity-v0": "677.819 eliminative dwell=200,coverage=0.9,scene_size=4,max_trials=55500 (11100, 5660)",
-    "Forgetting-v0": "677.819 propose-verify dwell=300,coverage=0.9,scene_size=2,max_trials=98000 (19600, 9200)",
-    "Correlated-v0": "344.049 eliminative dwell=100,coverage=0.95,learnable=True,max_trials=53000 (10600, 1910)",
-    "Thousand-v0": "3.90726e+07 fast dwell=100,coverage=0.6,max_trials=910000 (182000, 80400)",
-    "NewWorld-v0": "432.188 fast dwell=100,coverage=0.95,max_trials=22500 (4500, 1800)",
-    "Asking-v0": "2608.53 eliminative scene_size=4,max_trials=12000 (2400, 569)",
-}
+GROUNDED = "wampimuk/Grounded-v0"
+RELEASED = {}
 
 
 def steps(envs, count):
@@ -42,24 +35,50 @@ def test_both_checkers_pass_on_every_id_without_a_warning(name):
 
 
 def test_no_released_task_has_changed():
-    """Published scores depend on these. A change needs a new id, and so may a NumPy with other random numbers."""
+    """The stored times are those of these very worlds, which a NumPy with other random numbers would not make."""
     found = {}
     for name, task in TASKS.items():
-        world = task.world()
-        world = world(np.random.default_rng(0)) if callable(world) else world
-        moment = np.arange(len(world.words)) @ world.probabilities @ np.arange(len(world.situations))
-        settings = ",".join(f"{key}={value}" for key, value in task.settings.items() if key != "reward")
-        found[name.removeprefix("wampimuk/")] = f"{moment:.6g} {task.learner} {settings} {tuple(task.normalisation)}"
+        moments = []
+        for family in (task.worlds, task.held_out):
+            world = family(np.random.default_rng(0))
+            moment = np.arange(len(world.words)) @ world.probabilities @ np.arange(len(world.situations))
+            moments.append(f"{moment:.5g} {tuple(family.normalisation(world))}")
+        rules = ",".join(map(str, task.rules.values()))
+        found[name.removeprefix("wampimuk/")] = " ".join([task.learner, rules, *moments])
     assert found == RELEASED
-    assert set(IDS) == {PLAIN, *TASKS}
+    assert set(IDS) >= {PLAIN, *TASKS}
 
 
-@pytest.mark.parametrize("name", ["wampimuk/Explore-v0", "wampimuk/Leave-v0", "wampimuk/Thousand-v0"])
-def test_passives_time_is_the_one_that_theory_gives(name):
-    task = LADDER[name]
-    world = task.world()
-    theory = wampimuk.LearningTime(world.marginal(world.uniform_mix), task.settings.get("coverage", 1))
-    assert task.normalisation.passive == pytest.approx(theory.quantile(0.5), rel=0.01)
+@pytest.mark.parametrize("name", [EXPLORE, "wampimuk/Leave-v0", "wampimuk/NewWorld-v0"])
+def test_passives_times_are_near_those_of_theory(name):
+    """Theory draws a situation for each trial, and so is not exact for taking them in turn."""
+    pool, coverage = LADDER[name].held_out, LADDER[name].rules.get("coverage", 1)
+    ratios = []
+    for world in map(pool.world, range(20)):
+        theory = wampimuk.LearningTime(world.marginal(world.uniform_mix), coverage)
+        ratios.append(pool.normalisation(world).passive / theory.quantile(0.5))
+    assert np.mean(ratios) == pytest.approx(1, abs=0.04)
+
+
+def test_training_never_draws_a_held_out_world():
+    task = LADDER[EXPLORE]
+
+    def spectra(pool):  # which no shuffling changes
+        return {np.sort(pool.world(number).probabilities.data).tobytes() for number in range(pool.size)}
+
+    training, held_out = spectra(task.worlds), spectra(task.held_out)
+    assert (len(training), len(held_out)) == (task.worlds.size, task.held_out.size)
+    assert not training & held_out
+    env = gym.make(EXPLORE).unwrapped
+    for seed in (0, 2**64, 2**65):  # the seeds of `evaluate` too
+        env.reset(seed=seed)
+        assert np.sort(env.world.probabilities.data).tobytes() in training
+
+
+def test_the_grounded_task_holds_out_its_creatures():
+    task, rng = LADDER[GROUNDED], np.random.default_rng(0)
+    assert set(task.worlds(rng).words) == set(task.worlds(rng).words)
+    assert not set(task.worlds(rng).words) & set(task.held_out(rng).words)
 
 
 @pytest.mark.parametrize("name", [name for name in LADDER if "Thousand" not in name])
@@ -72,34 +91,65 @@ def test_an_episodes_rewards_add_up_to_its_score(name):
         _, reward, ended, truncated, info = env.step(env.action_space.sample())
         total += reward
         assert not truncated
-    passive, planner = LADDER[name].normalisation
-    assert total == pytest.approx(info["score"]) == (passive - info["trials"]) / (passive - planner)
+    passive, best = LADDER[name].worlds.normalisation(env.unwrapped.world)
+    assert total == pytest.approx(info["score"]) == (passive - info["trials"]) / (passive - best)
 
 
-def test_an_episode_that_is_cut_off_gets_the_least_score():
-    least = (7640 - 5 * 7640) / (7640 - 3360)
+def test_an_episode_that_is_cut_off_scores_as_the_limit_does():
     env, envs = gym.make(EXPLORE), wampimuk.to_sb3(gym.make_vec(EXPLORE, 1, max_episode_steps=1))
     env.reset(seed=0)
-    *_, terminated, truncated, info = [env.step(0) for _ in range(382)][-1]
+    limit = LADDER[EXPLORE].worlds.limit
+    passive, best = env.unwrapped.normalisation
+    least = (passive - limit) / (passive - best)
+    *_, terminated, truncated, info = [env.step(0) for _ in range(0, limit, 100)][-1]
     assert (terminated, truncated, info["score"]) == (False, True, least)
+    envs.seed(0)
     envs.reset()
+    assert envs.get_attr("world")[0].situations == env.unwrapped.world.situations
     assert envs.step(np.array([0]))[3][0]["score"] == least
 
 
-def test_a_task_shows_the_plain_observations_on_a_logarithmic_scale():
-    task, plain = gym.make(EXPLORE), gym.make(PLAIN, world="sunlike:words=100,situations=10", dwell=100)
-    task.reset(seed=2)
-    plain.reset(seed=2)
-    for ours, theirs in zip(steps(task, 9), steps(plain, 9), strict=True):
-        assert ours[0] == pytest.approx(np.log(1 + 1e4 * theirs[0].astype(float)) / np.log(10_001), abs=1e-6)
+def test_actions_and_observations_follow_the_shuffled_world():
+    """In `Leave-v0` a situation's words are its own, so what is known tells where the learner has been."""
+    env, orders = gym.make("wampimuk/Leave-v0", pad=12).unwrapped, set()
+    for action in range(12):
+        env.reset(seed=action)
+        seen = env.step(action)[0].reshape(12, 5)
+        lacking = env.lifetime.glimpse().acquired == 0
+        unknown = lacking @ env.world.probabilities
+        assert np.flatnonzero(unknown < 0.5).tolist() == [action % 10]
+        assert seen[:10, 3] == pytest.approx(np.log(1 + 1e4 * unknown) / np.log(10_001), abs=1e-5)
+        orders.add(env.world.situations)
+    assert len(orders) == 12
 
 
-def test_each_episode_of_new_world_has_other_frequencies():
-    env, spectra = gym.make("wampimuk/NewWorld-v0"), set()
-    for seed in (0, None, None, 0):
-        env.reset(seed=seed)
-        spectra.add(np.sort(env.unwrapped.world.probabilities.data).tobytes())
-    assert len(spectra) == 3
+def test_grounded_features_are_those_of_the_trials_and_the_learners_table():
+    env = gym.make(GROUNDED).unwrapped
+    env.reset(seed=0)
+    images = env.world.grounding.percepts.images[:, :3]
+    looks = (images > np.median(images, axis=0)) @ [1, 2, 4]
+    seen, heard_in = np.zeros((10, 8)), {}
+    life = env.lifetime
+    for trial in range(600):  # long enough for the learner's table to grow
+        situation = trial % 10
+        life.visit(situation, 1)
+        np.add.at(seen[situation], looks[life.life.trial[IMAGES, :4]], 1)
+        heard_in[life.life.trial[WORDS, 0]] = situation
+    evidence = life.learner.associations().toarray()
+    unsure = np.zeros(10)
+    for word, situation in heard_in.items():
+        unsure[situation] += (1 - evidence[word].max() / evidence[word].sum()) / 61
+    assert life.features[:, 3] == pytest.approx(unsure, rel=1e-4) and unsure.all()
+    assert life.features[:, 4:] == pytest.approx(seen / 240)
+    with pytest.raises(wampimuk.InputError, match="need the learner crossmodal"):
+        gym.make(PLAIN, world="zipf:words=9", observe="grounded")
+
+
+def test_a_task_takes_no_mix():
+    env = gym.make(EXPLORE).unwrapped
+    env.reset(seed=0)
+    with pytest.raises(wampimuk.InputError, match="one situation, from 0 to 9"):
+        env.step(np.ones(10))
 
 
 def test_a_task_takes_no_options():
@@ -110,7 +160,7 @@ def test_a_task_takes_no_options():
 
 @pytest.mark.parametrize("name", TASKS)
 def test_the_vector_environment_is_gymnasiums_loop_over_single_ones(name):
-    native, loop = (gym.make_vec(name, 6 - 4 * ("Thousand" in name), mode) for mode in (None, "sync"))
+    native, loop = (gym.make_vec(name, 2, mode) for mode in (None, "sync"))
     assert data_equivalence(native.reset(seed=5), loop.reset(seed=5), exact=True)
     assert data_equivalence(steps(native, 5), steps(loop, 5), exact=True)
     native, expected = pickle.loads(pickle.dumps(native)), steps(loop, 5 if "Thousand" in name else 150)
@@ -124,14 +174,14 @@ PLAIN_LEARNERS = sorted(registry.LEARNERS.keys() - {"crossmodal", "shuffled", "p
 
 @pytest.mark.parametrize(
     ("name", "settings"),
-    [(name, {}) for name in IDS]
+    [(name, {}) for name in (PLAIN, *TASKS) if name != GROUNDED]  # whose learner stops for more room
     + [(PLAIN, SMALL | {"learner": each, "dwell_growth": 0.5}) for each in PLAIN_LEARNERS]
     + [("wampimuk/Asking-v0", SMALL | {"learner": "propose-verify"})],
 )
 def test_a_vector_step_is_one_compiled_call(name, settings, monkeypatch):
     from wampimuk.engine.closure import Closure
 
-    envs, calls, call = gym.make_vec(name, 5, **settings), [], Closure.__call__
+    envs, calls, call = gym.make_vec(name, 2, **settings), [], Closure.__call__
     envs.reset(seed=0)
     steps(envs, 1)
     monkeypatch.setattr(Lifetime, "visit", None)

@@ -79,7 +79,7 @@ class Adapter(VecEnv):
         envs, lifetime = self.envs, self.envs.lifetimes[copy]
         return {
             "lifetime": lifetime,
-            "world": lifetime.world,
+            "world": envs.world_of(copy),
             "np_random": envs.generators[copy],
             "np_random_seed": envs.np_random_seed[copy],
             "observation_space": envs.single_observation_space,

@@ -64,6 +64,7 @@ def load_agent(text: str, world: World, options: Options) -> PolicyAgent | Share
     """The agent `rl:text`. The text is a path; or nothing or `observe=MODE`, for a policy that ships."""
     if not text or text.startswith("observe="):
         mode = check_choice("observe", text.removeprefix("observe=") or options.observe, FEATURES)
+        mode = "experience" if mode == "grounded" else mode  # none ships for that
         return agent_for(read_policy(SHIPPED / f"{mode}.npz"))
     policy = read_policy(Path(text).expanduser())
     if policy.observe != options.observe:

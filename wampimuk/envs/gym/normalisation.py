@@ -6,10 +6,10 @@ import numpy as np
 
 
 class ScoreNormalisation(NamedTuple):
-    """Two median learning times. They define the score, so they never change; a test checks them by simulation."""
+    """Two median learning times in one world, or arrays of them for several."""
 
-    passive: int  # scores 0
-    best: int  # scores 1: the planner's, or the teacher's
+    passive: Any  # scores 0
+    best: Any  # scores 1: the quickest informed agent's, or the teacher's
 
     def score(self, trials: Any) -> Any:
         return (self.passive - trials) / (self.passive - self.best)

@@ -18,7 +18,7 @@ from wampimuk.envs.gym.environment import Choosing, begin, check_pad, policy_ter
 from wampimuk.envs.gym.rendering import RENDERING, Screen
 from wampimuk.learners.interface import CompiledLearner, Learner
 from wampimuk.worlds.options import REWARDS, Options
-from wampimuk.worlds.world import WorldSource, first_world
+from wampimuk.worlds.world import World, WorldSource, first_world
 
 _UNKNOWN_SEED = -1  # as Gymnasium has it, for a generator that was given ready made
 
@@ -60,9 +60,9 @@ class WordLearningVectorEnv(Choosing, gym.vector.VectorEnv[np.ndarray, np.ndarra
         self.lifetimes = [self._new_lifetime(first, copy.deepcopy(learner)) for _ in range(num_envs)]
         self._compiled = self.lifetimes[0].compiled
         one_world = world is first and not pad
-        # A screen shows its lifetime's latest trial, and an asker has arrays that a batch does not keep.
+        # A screen shows its lifetime's latest trial, and a batch does not keep an asker's arrays or grounded features'.
         has_asker = self.lifetimes[0].observation_features is not None and options.asks
-        alike = self._compiled and one_world and not render_mode and not has_asker
+        alike = self._compiled and one_world and not render_mode and not has_asker and options.observe != "grounded"
         self._batch = BatchedLifetimes(self.lifetimes, alike, self.pad)
 
         seeded = [seeding.np_random() for _ in range(num_envs)]
@@ -81,6 +81,10 @@ class WordLearningVectorEnv(Choosing, gym.vector.VectorEnv[np.ndarray, np.ndarra
     @property
     def terms(self) -> dict[str, Any]:
         return policy_terms(self.pad or len(self.lifetimes[0].world.situations), self.options)
+
+    def world_of(self, number: int) -> World:
+        """A copy's present world, with its situations in the order of the actions."""
+        return self.lifetimes[number].world
 
     @property
     def np_random_seed(self) -> Any:

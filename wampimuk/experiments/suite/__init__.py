@@ -1,0 +1,1 @@
+"""The parts of `evaluate`: playing episodes, measuring the times that scale a score, and scoring."""
