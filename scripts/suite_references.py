@@ -23,7 +23,7 @@ for name in map(task_id, sys.argv[1:] or LADDER):
         if pool in measured:
             continue
         measured.add(pool)
-        times = [measure(pool.world(number), task, runs, informed) for number in range(pool.size)]
+        times = [measure(pool.world(number), task, runs, informed, number) for number in range(pool.size)]
         stored[pool.name] = {"passive": [each.passive for each in times], "best": [each.best for each in times]}
         lines = [f"{json.dumps(key)}: {json.dumps(value)}" for key, value in sorted(stored.items())]
         REFERENCES.write_text("{\n" + ",\n".join(lines) + "\n}\n")

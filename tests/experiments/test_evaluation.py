@@ -168,6 +168,7 @@ def test_a_loaded_policy_is_a_function_and_an_agent(tmp_path):
 
     model = model_of("PPO")
     with torch.no_grad():
+        model.policy.mlp_extractor.policy_net[0].weight *= 30  # so that its actions vary
         model.policy.action_net.weight *= 1e8  # so that its draws are its likeliest actions
     policy, env = wampimuk.load_policy(wampimuk.save_policy(model, tmp_path / "policy.npz")), gym.make(EXPLORE)
     env.reset(seed=0)

@@ -17,7 +17,17 @@ from wampimuk.envs.gym.tasks import LADDER, TASKS
 IDS = [name for name in gym.registry if name.startswith("wampimuk/")]
 EXPLORE, PLAIN = "wampimuk/Explore-v0", "wampimuk/WordLearning-v0"
 GROUNDED = "wampimuk/Grounded-v0"
-RELEASED = {}
+RELEASED = {
+    "Explore-v0": "fast 100,0.95 427.51 (6465, 2148) 455.99 (4183, 1842)",
+    "Leave-v0": "fast 100,informed 2148.7 (8437, 3037) 2277 (8614, 3758)",
+    "Ambiguity-v0": "eliminative 200,0.9,4 537.48 (5554, 3003) 437.29 (6685, 3299)",
+    "Forgetting-v0": "propose-verify 200,0.9,2 483.76 (15523, 7084) 515.42 (12743, 5804)",
+    "Correlated-v0": "eliminative 100,0.95,True 252.66 (15996, 2094) 364.67 (9693, 1849)",
+    "Thousand-v0": "fast 100,0.6 4.2589e+07 (171242, 60204) 4.1922e+07 (169334, 60202)",
+    "NewWorld-v0": "fast 100,0.95 427.51 (6465, 2148) 5640.1 (7546, 2671)",
+    "Grounded-v0": "crossmodal 100,0.95,4,grounded 488.97 (4977, 2610) 533.61 (4092, 1937)",
+    "Asking-v0": "eliminative 4 2608.5 (2400, 569) 2608.5 (2400, 569)",
+}
 
 
 def steps(envs, count):

@@ -19,7 +19,7 @@ class ScoreNormalisation(NamedTuple):
 
         Passive's time is paid out as words become known, the last ones most, and every trial is charged for.
         """
-        unknown_before = words + 1 - known_before
+        unknown_before = words + 1 - np.minimum(known_before, goal)
         unknown = words + 1 - np.minimum(known, goal)
         progress = np.log(unknown_before / unknown) / np.log((words + 1) / (words + 1 - goal))
         return (self.passive * progress - trials) / (self.passive - self.best)

@@ -47,8 +47,13 @@ def learning_times(job: Job, runs: Sequence[int]) -> np.ndarray:
     return np.array([np.inf if each.censored else each.trials for each in run_job(job, runs)], float)
 
 
-def measure(world: World, task: Task, runs: int, informed: Sequence[str] = INFORMED) -> ScoreNormalisation:
-    """The median times of `passive` and of the quickest informed agent, each from this many lifetimes."""
+def measure(
+    world: World, task: Task, runs: int, informed: Sequence[str] = INFORMED, seed: int = 0
+) -> ScoreNormalisation:
+    """The median times of `passive` and of the quickest informed agent, each from this many lifetimes.
+
+    Worlds that are much alike need seeds of their own, or their times would all err the same way.
+    """
     learner = registry.make_learner(task.learner)
     options = registry.make_options(task.rules)[0]
     if not options.learnable:
@@ -56,7 +61,7 @@ def measure(world: World, task: Task, runs: int, informed: Sequence[str] = INFOR
 
     def median(spec: str, options: Options) -> float:
         agent = WholeVisits(make_chooser(spec, world, options, learner))
-        return float(np.median(learning_times(Job(world, agent, learner, options, _SEED), range(runs))))
+        return float(np.median(learning_times(Job(world, agent, learner, options, _SEED + seed), range(runs))))
 
     passive = median("passive", options)
     if np.isinf(passive):
