@@ -42,9 +42,7 @@ def check_alike(**settings):
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_it_matches_single_environments_also_once_copied_or_pickled(learner, settings):
     grounded = "creatures:words=6,situations=2,seed_words=8,images=4"
-    world = wampimuk.load_world(
-        grounded if learner in ("crossmodal", "prototype") else "permuted:words=30,situations=4"
-    )
+    world = wampimuk.load_world(grounded if learner in ("crossmodal", "prototype") else "permuted:words=30,situations=4")
     check_alike(world=world, learner=learner, **settings)
 
 
