@@ -106,7 +106,7 @@ class Scores(Result):
         with page.figure("scores", caption, (7.5, 0.6 + rows * (0.7 + 0.18 * len(self.overall)))) as figure:
             _draw(figure, (rows, columns), panels, [name for group in GROUPS for name in self._methods(group)])
         for title, (header, cells) in self._tables():
-            page.table(header, cells, title)
+            page.table(header, list(cells), title)
         page.paragraph(self._who_knew_what())
         return page.write()
 

@@ -14,7 +14,7 @@ class ScoreNormalisation(NamedTuple):
     def score(self, trials: Any) -> Any:
         return (self.passive - trials) / (self.passive - self.best)
 
-    def reward(self, trials: Any, known_before: Any, known: Any, goal: int, words: int) -> Any:
+    def reward(self, trials: Any, known_before: Any, known: Any, goal: Any, words: Any) -> Any:
         """A visit's share of the score: those of a lifetime that reaches its goal add up to it.
 
         Passive's time is paid out as words become known, the last ones most, and every trial is charged for.

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import gymnasium as gym
 import numpy as np
@@ -44,7 +44,7 @@ class Episodes:
         if self._asking and pad is not None:
             raise InputError("in Asking-v0 an action is a place in the scene, so it takes no pad")
         self._arguments: dict[str, Any] = {} if self._asking else {"task": self._task, "pad": pad}
-        self._env: Any = gym.make(name, **self._arguments).unwrapped
+        self._env = cast(Any, gym.make(name, **self._arguments).unwrapped)
         self.limit = task.held_out.limit
 
         self._by_world: dict[World, list[int]] = {}  # the episodes in each

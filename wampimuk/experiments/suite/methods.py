@@ -44,7 +44,7 @@ def runs_on(task: str, name: str, method: Any) -> list[Any]:
         if task not in by_task:
             raise InputError(f"{name} has no policy for {short(task)}")
         method = by_task[task]
-    runs = []
+    runs: list[Any] = []
     for policy in method if isinstance(method, list | tuple) else [method]:
         runs += _matching(policy, task) if _is_pattern(policy) else [policy]
     if not runs:
