@@ -26,6 +26,8 @@ nav:
       - talk.md
       - childhood.md
       - grounding.md
+      - prototype.md
+      - photographs.md
       - spaces.md
       - suite.md
       - training.md

@@ -12,7 +12,7 @@ from wampimuk.agents.choosers.planner import Patient, Planner
 from wampimuk.base.errors import InputError, check_choice, check_fraction
 from wampimuk.base.progress import log
 from wampimuk.engine.word_by_word import Listener
-from wampimuk.learners.learnable import hidden_but_for_luck, lost_by, theory_of, uncounted
+from wampimuk.learners.learnable import hidden_but_for_luck, hidden_words, lost_by, theory_of, uncounted
 from wampimuk.learners.memory.associations import TableLearner
 from wampimuk.learners.strengths import has_associations
 from wampimuk.theories.conditions import Conditions
@@ -28,7 +28,9 @@ from wampimuk.worlds.world import World
 NO_MEDIAN_FOR_PAIRS = "theory=pairs gives the mix for a bound, and not the one with the least median time"
 
 _KINDS = "hearing", "pairs"
-_HEARINGS_A_SURVEY = 4  # a survey costs as much as thousands of trials
+# A planner's survey costs as much as thousands of trials, so it is made less often where a hearing changes less.
+_SLOWER_IF_IT_GUESSES = 4
+_SLOWER_IF_DRAWN = 4
 
 
 class PlannedMix(fixed.FixedMix):
@@ -54,7 +56,8 @@ def optimal(
     """The best fixed mix for the run's coverage, by the learner's own theory.
 
     For `fast` and every word it is the paper's mix, which makes the rarest likeliest. For a learner with hearing curves
-    it has the least median time. A learner with no theory gets the mix for hearing the words.
+    it has the least median time. For `prototype` on whole scenes, it has words heard often and in many different
+    photographs. A learner with no theory gets the mix for hearing the words.
 
     Args:
         minimise: "bound" is the paper's mix at any coverage, and "median" the least median time.
@@ -73,7 +76,12 @@ def optimal(
     aim = replace(options, coverage=check_fraction("coverage", coverage, allow_one=True))
     own = theory_of(learner)
     if theory is None and minimise != "bound" and own and _has_curves(own, world, options):
-        return _for_curves(own, world, aim, learner)
+        planned = _for_curves(own, world, aim, learner)
+        if planned:
+            return planned
+    if theory is None and minimise != "bound" and own and own.plans_for == "variety" and world.whole:
+        conditions = Conditions(world, aim, hidden_words(learner, world, aim))
+        return PairMix(own.best_mix(conditions, True), aim.coverage)
     if theory == "pairs" or (theory is None and minimise != "median" and _eliminates_in_whole_scenes(own, world)):
         return _for_pairs(world, aim, learner)
     conditions = Conditions(world, aim, hidden_but_for_luck(learner, world, aim))
@@ -96,11 +104,17 @@ def _for_hearing(own: Theory | None) -> Theory:
     return own if own and own.plans_for == "hearing" else Hearing()
 
 
-def _for_curves(own: Theory, world: World, options: Options, learner: Any) -> PlannedMix:
-    conditions = Conditions(world, options, _hidden_from_pairs(world, options, learner), Listener(learner))
-    if conditions.goal > conditions.learnable:  # the run cannot finish, so it is planned to get as far as it can
-        conditions = replace(conditions, options=replace(options, learnable=True, coverage=1.0))
-    return PairMix(own.best_mix(conditions, True), options.coverage)
+def _for_curves(own: Theory, world: World, options: Options, learner: Any) -> PlannedMix | None:
+    """Curves are planned for the words that have no companion. None if the run needs the others too."""
+    conditions = Conditions(world, options, hidden_but_for_luck(learner, world, options), Listener(learner))
+    goal = conditions.goal
+    if goal > conditions.learnable:
+        may_finish = goal <= len(world.words) - len(hidden_words(learner, world, options))  # by luck, or by looks
+        if may_finish or not conditions.learnable:
+            return None
+        conditions = replace(conditions, options=replace(options, learnable=True, coverage=1.0))  # as far as it can
+    mix = own.best_mix(conditions, True)
+    return PairMix(mix, options.coverage) if np.count_nonzero(world.marginal(mix)) >= goal else None
 
 
 def _for_pairs(world: World, options: Options, learner: Any) -> PlannedMix:
@@ -148,15 +162,19 @@ def _waits_for_pairs(learner: Any, world: World, options: Options) -> bool:
     own = theory_of(learner)
     if _eliminates_in_whole_scenes(own, world):
         return True
-    if not _has_curves(own, world, options) or pair_load(world, options.scene_size) > 1:
+    if not isinstance(own, WordByWord) or pair_load(world, options.scene_size) > 1:
         return False
+    if world.whole:
+        return True
     keeps_few_candidates = has_associations(learner) and not isinstance(learner, TableLearner)
-    return world.whole or (options.scene_size > 1 and keeps_few_candidates)
+    return own.applies(world, options) and options.scene_size > 1 and keeps_few_candidates
 
 
 def _pair_planner(world: World, options: Options, learner: Any) -> PairPlanner:
     pairs = pairs_of(world, options.scene_size, _hidden_from_pairs(world, options, learner))
-    hearings = 1 if _eliminates_in_whole_scenes(theory_of(learner), world) else _HEARINGS_A_SURVEY
+    hearings = 1 if isinstance(theory_of(learner), Elimination) else _SLOWER_IF_IT_GUESSES
+    if not world.whole:
+        hearings *= _SLOWER_IF_DRAWN
     return PairPlanner(pairs, has_associations(learner), hearings)
 
 

@@ -20,6 +20,7 @@ from wampimuk.spaces.cache import as_rgb, cached_features, digest
 from wampimuk.spaces.matrices import multiply, svd_basis, unit, weigh
 from wampimuk.spaces.visual import sift
 from wampimuk.spaces.visual.pretrained import MODEL, centre_crop, margined, pretrained_features
+from wampimuk.spaces.visual.threads import encode_in_threads
 
 Groups = Sequence[Sequence[int]]
 """For each concept, the indices of its images."""
@@ -116,14 +117,23 @@ class VisualSpace(BaseEstimator):
     def save(self, path: str | Path, overwrite: bool = False) -> None:
         """Write the fitted space as arrays and JSON. A pretrained model is named, not copied."""
         check_replaceable(Path(path), _KIND, overwrite)
-        save_arrays(Path(path), _KIND, _VERSION, self._fitted(), {"settings": self.get_params() | {"size": self.size_}})
+        arrays, settings = self.parts()
+        save_arrays(Path(path), _KIND, _VERSION, arrays, {"settings": settings})
+
+    def parts(self) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
+        """The arrays and the settings, from which `from_parts` makes the fitted space again."""
+        return self._fitted(), self.get_params() | {"size": self.size_}
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
         """Open what `save` wrote."""
         arrays, saved = load_arrays(Path(path), _KIND, _VERSION)
-        space = cls(**{"crop": False} | saved["settings"])  # format 1 squeezed
-        space.arrays_, space.size_ = arrays, saved["settings"]["size"]
+        return cls.from_parts(arrays, {"crop": False} | saved["settings"])  # format 1 squeezed
+
+    @classmethod
+    def from_parts(cls, arrays: dict[str, np.ndarray], settings: dict[str, Any]) -> Self:
+        space = cls(**settings)
+        space.arrays_, space.size_ = arrays, settings["size"]
         return space
 
     def check(self) -> None:
@@ -193,8 +203,7 @@ class VisualSpace(BaseEstimator):
     def _bags(self, images: Images, axes: np.ndarray, centres: np.ndarray) -> csr_array:
         def encode(block: Sequence[np.ndarray]) -> list[np.ndarray]:
             step = max(1, 2**14 // self.size_**2)  # as many images as keep the planes in the processor's cache
-            parts = (self._describe(block[i : i + step]) for i in range(0, len(block), step))
-            return [row for part in parts for row in sift.quantise(part, axes, centres)]
+            return encode_in_threads(lambda part: sift.quantise(self._describe(part), axes, centres), block, step)
 
         recipe = f"sift-{digest(axes, centres, self.size_, self.root, _VERSION)}" if self.cache else None
         words = np.array(list(cached_features(images, encode, recipe, np.uint16, batch=64 if self.size_ > 64 else 256)))
