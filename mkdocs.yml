@@ -30,6 +30,7 @@ nav:
       - photographs.md
       - fast-mapping.md
       - spaces.md
+      - suite.md
       - training.md
       - sweeps.md
       - extending.md
