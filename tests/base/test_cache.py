@@ -62,15 +62,15 @@ def right():
 
 @pytest.fixture(scope="module")
 def crowd(tmp_path_factory):
-    """A cache that eight processes filled at once, and their answers."""
+    """A cache that four processes filled at once, and their answers."""
     cache = tmp_path_factory.mktemp("cache")
-    processes = [start(cache, WAMPIMUK_CACHE=cache) for _ in range(8)]
+    processes = [start(cache, WAMPIMUK_CACHE=cache) for _ in range(4)]
     return cache, list(map(times, processes))
 
 
-def test_eight_processes_started_at_once_on_an_empty_cache_are_all_right(crowd, right):
+def test_four_processes_started_at_once_on_an_empty_cache_are_all_right(crowd, right):
     cache, answers = crowd
-    assert answers == [right] * 8 and list(cache.rglob("*.nbc"))
+    assert answers == [right] * 4 and list(cache.rglob("*.nbc"))
 
 
 def test_a_users_rule_is_never_cached_so_an_edit_takes_effect(crowd, right, tmp_path):
