@@ -18,7 +18,7 @@ from wampimuk.base import limits
 from wampimuk.base.errors import InputError
 from wampimuk.base.progress import log, track
 
-_SUFFIXES = frozenset(
+IMAGE_SUFFIXES = frozenset(
     ".avif .bmp .gif .heic .heif .jfif .jpe .jpeg .jpg .pbm .pgm .png .ppm .tif .tiff .webp".split()  # noqa: SIM905
 )
 _ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz")
@@ -73,12 +73,12 @@ class Frame(NamedTuple):
 
 
 def is_image(name: PurePosixPath) -> bool:
-    return name.suffix.lower() in _SUFFIXES
+    return name.suffix.lower() in IMAGE_SUFFIXES
 
 
 def frame_of(read: Callable[[], bytes], name: str) -> Frame:
     """An image that cannot be decoded is refused."""
-    rows, columns = _decode(read, name, draft=True).shape[:2]
+    rows, columns = decode_image(read, name, draft=True).shape[:2]
     with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(read())) as image:
         orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
         # Only some of Pillow's formats give the upright size, so the draft says which side is the longer.
@@ -89,7 +89,7 @@ def frame_of(read: Callable[[], bytes], name: str) -> Frame:
 def read_image(path: str | Path) -> np.ndarray:
     """One image as (height, width, 3) uint8 RGB, upright, with transparency laid over white."""
     path = limits.check_file(Path(path))
-    return _decode(path.read_bytes, str(path))
+    return decode_image(path.read_bytes, str(path))
 
 
 def read_images(path: str | Path) -> ImageSet:
@@ -110,7 +110,7 @@ def read_images(path: str | Path) -> ImageSet:
         found = [name for name in found if name.parent.name != "thumbnails"]
     for name in track(found, "Checking images", len(found), minor=True):
         try:
-            pixels = _decode(files[name], str(name), draft=True)
+            pixels = decode_image(files[name], str(name), draft=True)
         except InputError as error:
             unreadable.append(str(name))
             cause = cause or f" ({error})"
@@ -121,7 +121,7 @@ def read_images(path: str | Path) -> ImageSet:
         else:
             tags.append((name.parent.name,) if name.parent.name not in ("", "originals") else ())
         names.append(str(name))
-        loaders.append(pixels.copy if max(pixels.shape) <= _TINY else partial(_decode, files[name], str(name)))
+        loaders.append(pixels.copy if max(pixels.shape) <= _TINY else partial(decode_image, files[name], str(name)))
     if not names:
         raise InputError(f"{path} holds no readable images{cause}")
     if unreadable:
@@ -147,7 +147,7 @@ class _Source:
         read = file.read_bytes if file.is_file() else self._member(PurePosixPath(name))
         if read is None:
             raise InputError(f"the photograph {name} is missing from {self.path}")
-        return _decode(read, str(file))
+        return decode_image(read, str(file))
 
     def _member(self, name: PurePosixPath) -> Callable[[], bytes] | None:
         """A file in the archive, or in one at the top of the folder, where the largest most likely has it."""
@@ -239,7 +239,7 @@ def _cifar(path: Path, files: dict[str, Callable[[], bytes]]) -> ImageSet:
     return ImageSet(tuple(names), tuple(tags), tuple(pixels))
 
 
-def _decode(read: Callable[[], bytes], name: str, draft: bool = False) -> np.ndarray:
+def decode_image(read: Callable[[], bytes], name: str, draft: bool = False) -> np.ndarray:
     """Decode an image; with `draft`, a large JPEG at a fraction of its size, enough to know that it is sound."""
     try:
         with warnings.catch_warnings(action="ignore"):

@@ -17,7 +17,7 @@ from PIL import ExifTags, Image
 from wampimuk.base.errors import InputError
 from wampimuk.base.progress import log, track
 from wampimuk.datasets.compression import DAMAGE
-from wampimuk.datasets.images import _SUFFIXES, ImageSet, _decode, list_files
+from wampimuk.datasets.images import IMAGE_SUFFIXES, ImageSet, decode_image, list_files
 from wampimuk.datasets.regions.boxes import Boxes
 from wampimuk.datasets.tables.cells import decode
 
@@ -76,7 +76,7 @@ def read_entities(folder: str | Path, images: str | Path | None = None, encoding
     files = _listing(Path(folder))
     annotations = _by_id(files, {".xml"})
     sentences = _by_id(files, {".txt"})
-    pictures = _by_id(_listing(Path(images)) if images else files, _SUFFIXES, prefixes=True)
+    pictures = _by_id(_listing(Path(images)) if images else files, IMAGE_SUFFIXES, prefixes=True)
     if not annotations:
         raise InputError(f"{folder} has no annotations: it needs Annotations/ID.xml and Sentences/ID.txt, or their zip")
     notes: Notes = defaultdict(list)
@@ -117,7 +117,7 @@ def read_entities(folder: str | Path, images: str | Path | None = None, encoding
     image_set = ImageSet(
         names=tuple(str(file.name) for file in photographs),
         tags=((),) * len(photographs),
-        loaders=tuple(partial(_decode, file.read, file.path) for file in photographs),
+        loaders=tuple(partial(decode_image, file.read, file.path) for file in photographs),
     )
     places = ("entities",) * len(photographs)
     boxes = Boxes(image_set, places, np.array(owners), _names(captions, len(owners)), np.array(corners))

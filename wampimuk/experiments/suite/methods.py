@@ -9,12 +9,15 @@ from wampimuk.analysis.scores import short
 from wampimuk.base.errors import InputError, check_choice
 from wampimuk.base.specs import label
 from wampimuk.envs.gym.tasks import TASKS
+from wampimuk.experiments.fast_mapping import is_fast_mapping
 
 _IDS = {form.lower(): each for each in TASKS for form in (each, short(each), short(each).removesuffix("-v0"))}
 
 
 def task_id(task: Any) -> str:
     """`wampimuk/Explore-v0`, from that, `Explore-v0` or `explore`."""
+    if is_fast_mapping(task):
+        raise InputError("FastMapping-v0 has an accuracy and no score: give it alone to wampimuk.evaluate, in Python")
     return _IDS.get(str(task).strip().lower()) or check_choice("task", task, TASKS)
 
 
