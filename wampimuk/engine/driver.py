@@ -300,7 +300,7 @@ class Driver:
         self.confirm()
         if at_point:
             self._stops_passed += 1
-        if at_point and (not self.held_out_judge or self.trials in self.points):
+        if at_point and self.trials in self.points:  # a judge may stop between them too
             for observer, readings in zip(self.observers, self.readings, strict=False):
                 readings.append(observer.look(self.glimpse()))
         if self.known >= self.goal and not self.goal_trial:

@@ -4,10 +4,8 @@ If a learner's state for a word depends only on that word's hearings, those of a
 and the lifetime has just the distribution of one that plays every trial. Its cost follows the words, not the trials.
 """
 
-import copy
 import math
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -18,6 +16,7 @@ from wampimuk.engine.closure import Closure
 from wampimuk.engine.driver import Driver
 from wampimuk.engine.loop import KNOWN, TRIALS
 from wampimuk.engine.sources.hearings import BATCH, Hearings
+from wampimuk.learners.cloning import spare
 from wampimuk.learners.interface import learner_traits
 from wampimuk.learners.learnable import conditions_for, never_learned
 from wampimuk.theories.conditions import Changes, Conditions, History, Settling
@@ -165,14 +164,6 @@ def _joined(batches: list[Changes]) -> Changes:
     if not batches:
         return Changes(*np.zeros((4, 0), np.int64))
     return Changes(*map(np.concatenate, zip(*batches, strict=True)))
-
-
-def spare(learner: Any) -> Any:
-    """A copy, so that the user's object keeps what it has learned; or itself, if it cannot be copied."""
-    percepts = getattr(learner, "percepts", None)  # large, and never changed
-    with suppress(TypeError, copy.Error):
-        return copy.deepcopy(learner, {id(percepts): percepts})
-    return learner
 
 
 def listening(learner: Any, world: World, options: Options) -> Conditions:

@@ -6,6 +6,7 @@ As in scikit-learn, a learner's parameters are its constructor's arguments, each
 import copy
 import inspect
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from numbers import Real
 from types import MethodType
 from typing import Any, TypeVar
@@ -91,6 +92,19 @@ def clone(learner: L, **changes: Any) -> L:
         if name == "traits" or overrides_class:
             vars(made).setdefault(name, value)
     return made
+
+
+def copies(learner: Any, agent: Any, percepts: Any, *shared: Any) -> tuple[Any, Any]:
+    """Deep copies of a learner and an agent. The percepts, which are large, and anything `shared` are not copied."""
+    uncopied = [*shared, percepts, *getattr(percepts, "__dict__", {}).values()]
+    return copy.deepcopy((learner, agent), {id(each): each for each in uncopied})
+
+
+def spare(learner: L) -> L:
+    """A copy to play, so that the user's object keeps what it has learned; or itself, if it cannot be copied."""
+    with suppress(TypeError, copy.Error):
+        return copies(learner, None, getattr(learner, "percepts", None))[0]
+    return learner
 
 
 def twin(learner: L) -> L:

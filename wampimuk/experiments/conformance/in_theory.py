@@ -1,7 +1,5 @@
 """The traits that give a learner a theory, and so let its lifetimes be drawn without being played."""
 
-import copy
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -13,6 +11,7 @@ from wampimuk.experiments.conformance.candidate import SCENE_SIZE, Broken, Candi
 from wampimuk.experiments.conformance.in_experiments import it_verifies
 from wampimuk.experiments.conformance.in_lifetimes import it_is_steady
 from wampimuk.experiments.conformance.in_words import it_is_firm, it_is_word_by_word
+from wampimuk.learners.cloning import spare
 from wampimuk.learners.learnable import conditions_for, theory_of
 from wampimuk.worlds.options import Options
 
@@ -24,8 +23,7 @@ _TOLERANCE = 5 * 0.5 / np.sqrt(_LIFETIMES)  # five standard errors of a share
 def check_theory(learner: Any) -> None:
     """Refuse a user's learner that does not follow the theory that it claims. The built-in ones are tested already."""
     if theory_of(learner) and not type(learner).__module__.startswith("wampimuk."):
-        with suppress(TypeError):  # if it cannot be copied, it is played itself
-            learner = copy.deepcopy(learner)
+        learner = spare(learner)
         candidate = Candidate(learner, learner)
         candidate.check(it_is_ideal, it_eliminates)
         if candidate.traits.word_by_word:

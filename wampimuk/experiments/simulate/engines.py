@@ -23,6 +23,7 @@ from wampimuk.experiments.simulate.job import Job, Outcome
 from wampimuk.experiments.simulate.observers import DrawnChoice, Keeper, Measure
 from wampimuk.experiments.simulate.recording import Recorder
 from wampimuk.experiments.simulate.streams import AGENT, LEARNER, OBSERVERS, OWN_OBSERVERS, TRIALS, stream
+from wampimuk.learners.cloning import copies
 from wampimuk.learners.interface import learner_traits
 from wampimuk.learners.learnable import theory_of
 from wampimuk.worlds.options import words_needed
@@ -180,14 +181,6 @@ def _keeps_words(job: Job) -> bool:
         return True
     can_mislead = job.world is None or job.options.absent or job.options.cue
     return learner_traits(job.learner).steady and not can_mislead
-
-
-def copies(learner: Any, agent: Any, percepts: Any, *shared: Any) -> tuple[Any, Any]:
-    """Deep copies of a learner and an agent. The percepts, which are large, and anything `shared` are not copied."""
-    uncopied = [*shared, percepts]
-    if percepts:
-        uncopied += vars(percepts).values()
-    return copy.deepcopy((learner, agent), {id(each): each for each in uncopied})
 
 
 def watch(driver: Any, keepers: Sequence[Keeper], observers: Sequence[Observer], seed: int, run: int) -> None:

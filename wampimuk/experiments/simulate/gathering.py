@@ -14,11 +14,10 @@ from wampimuk.base.parallel import in_parallel
 from wampimuk.base.progress import track
 from wampimuk.engine.lifetime import curve_points
 from wampimuk.engine.sources.source import Source
-from wampimuk.engine.word_by_word import spare
 from wampimuk.experiments.simulate.engine_choice import run_job
-from wampimuk.experiments.simulate.engines import copies
 from wampimuk.experiments.simulate.job import Job, Outcome
 from wampimuk.experiments.simulate.recording import Recorder
+from wampimuk.learners.cloning import copies, spare
 
 
 def gather(plans: dict[str, Job], source: Source, runs: int, jobs: int) -> tuple[dict[str, Any], dict[str, str]]:

@@ -8,10 +8,11 @@ import numpy as np
 
 from wampimuk.agents.agent import Chooser
 from wampimuk.engine.lifetime import curve_points
-from wampimuk.engine.word_by_word import SparseLifetime, spare
+from wampimuk.engine.word_by_word import SparseLifetime
 from wampimuk.experiments.simulate.job import Job, Outcome
 from wampimuk.experiments.simulate.observers import Acquisitions, Curve, Measure
 from wampimuk.experiments.simulate.streams import LEARNER, TRIALS, stream
+from wampimuk.learners.cloning import spare
 from wampimuk.learners.interface import learner_traits
 from wampimuk.learners.learnable import conditions_for
 from wampimuk.learners.strengths import has_associations
